@@ -1,0 +1,1 @@
+"""Tables as one row per customer."""

@@ -1,0 +1,1 @@
+"""Every option, declared once for Python, the command line and TOML files."""

@@ -1,0 +1,1 @@
+"""The only layer that joins inputs, history, the stages and the report."""

@@ -1,0 +1,1 @@
+"""A summary as charts and one HTML page. Nothing is estimated here."""

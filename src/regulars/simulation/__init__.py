@@ -1,0 +1,1 @@
+"""Seeded generators of simulated data, each with its truth."""

@@ -1,0 +1,58 @@
+"""A shop's data after reading: typed, with customers as numbers and dates as day numbers.
+
+A customer's number is their position in `Shop.ids`. A day is counted from 1970-01-01. Nothing in a
+`Shop` is dated after `Shop.today`.
+"""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import polars as pl
+
+from regulars.arrays import Floats, Ints
+
+_EPOCH = date(1970, 1, 1)
+
+
+def day_of(when: date) -> int:
+    return (when - _EPOCH).days
+
+
+def date_of(day: int) -> date:
+    return _EPOCH + timedelta(days=int(day))
+
+
+@dataclass(frozen=True)
+class Purchases:
+    """One entry for each customer's day with positive net spend, sorted by customer, then day."""
+
+    customer: Ints  # (purchases,)
+    day: Ints  # (purchases,)
+    amount: Floats | None  # (purchases,) net of refunds; None where the orders have no amounts
+    discount: Floats | None  # (purchases,) money; None where the orders show no discounts
+    coupons: Ints | None  # (purchases,) orders that day with a coupon code
+
+
+@dataclass(frozen=True)
+class Shop:
+    """Everything that was read, as of `today`."""
+
+    ids: pl.Series
+    """Sorted text ids of the customers with at least one purchase by `today`."""
+    today: int
+    purchases: Purchases
+    """As known today. `history.purchases_until` gives them as known on an earlier day."""
+    activity: pl.DataFrame | None = None
+    """customer, day, action, and where given: other (a customer or null), item, rating, success."""
+    traits: pl.DataFrame | None = None
+    """One row per customer, in order, Float64 or String, null where missing: the customers file's
+    traits and the grouping columns of each first purchase."""
+    last_active: pl.Series | None = None
+    """(customers,) day, null if never active. It describes the day of the export, so it is None
+    whenever `today` is earlier than that, and no backtest may use it."""
+    offers: pl.DataFrame | None = None
+    """customer, day, offer (a fraction; 0 for a control)."""
+    offers_are_random: bool = False
+    """The offers file was written by `regulars experiment`."""
+    min_gap: int = 0
+    currency: str | None = None
