@@ -1,0 +1,23 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=30,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With REGULARS_NO_SKIPS set, as in CI, a skipped test is a failed one."""
+    report = yield
+    if report.skipped and os.environ.get("REGULARS_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"Skipping is not allowed here: {report.longrepr[-1]}"
+    return report
