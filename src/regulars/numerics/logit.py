@@ -1,0 +1,104 @@
+"""The one logit, for a yes/no outcome or a choice among several.
+
+Outcome c of a row x has the chance exp(η_c) / (1 + Σ exp(η)), where η_c = offset + x·β_c and
+outcome 0 is the base, with η = 0. The caller supplies the column of ones. Newton's steps are
+limited in length, so columns should be of order one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regulars.arrays import Bools, Floats
+from regulars.numerics.newton import maximise
+
+# Rows are taken in blocks, so that temporaries stay in the cache and memory does not grow.
+_BLOCK = 8192
+
+
+@dataclass(frozen=True)
+class LogitFit:
+    coefficients: Floats  # (features,), or (choices, features) for a choice among several
+    log_likelihood: float  # without the penalty
+    information: Floats  # (coefficients.size,) * 2: minus the Hessian, with the penalty
+    converged: bool
+
+    def covariance(self) -> Floats:
+        return np.linalg.pinv(self.information, hermitian=True)
+
+
+def sigmoid(log_odds: ArrayLike) -> Floats:
+    """1 / (1 + exp(−η)), accurate in both tails."""
+    chance: Floats = 1 / (1 + np.exp(-np.maximum(log_odds, -700.0)))
+    return chance
+
+
+def softmax(log_odds: Floats) -> tuple[Floats, Floats]:
+    """Log-odds (choices, rows) to the chances of those choices, and log(1 + Σ exp η) (rows,)."""
+    top = log_odds.max(axis=0, initial=0.0)
+    scaled = np.exp(log_odds - top)
+    total = scaled.sum(axis=0) + np.exp(-top)
+    return scaled / total, top + np.log(total)
+
+
+def log_likelihood(
+    coefficients: Floats,
+    x: Floats,
+    y: Floats | Bools,
+    weights: Floats | None = None,
+    offset: Floats | None = None,
+) -> tuple[float, Floats, Floats]:
+    """The value, gradient and Hessian in the flattened coefficients. Shapes as in `fit_logit`."""
+    features = x.shape[1]
+    beta = coefficients.reshape(-1, features)
+    choices = len(beta)
+    value = 0.0
+    gradient = np.zeros_like(beta)
+    hessian = np.zeros((choices, features, choices, features))
+    for first in range(0, len(x), _BLOCK):
+        rows = slice(first, first + _BLOCK)
+        block, chosen = x[rows].T, y[rows].reshape(-1, choices).T
+        weight = 1.0 if weights is None else weights[rows]
+        log_odds = beta @ block if offset is None else beta @ block + offset[rows].T
+        chance, normaliser = softmax(log_odds)
+        value += float((weight * ((chosen * log_odds).sum(axis=0) - normaliser)).sum())
+        gradient += (weight * (chosen - chance)) @ block.T
+        for c in range(choices):
+            for d in range(c + 1):
+                curvature = weight * chance[c] * ((c == d) - chance[d])
+                hessian[c, :, d] = hessian[d, :, c] = hessian[c, :, d] - block * curvature @ block.T
+    return value, gradient.ravel(), hessian.reshape(beta.size, beta.size)
+
+
+def fit_logit(
+    x: Floats,
+    y: Floats | Bools,
+    *,
+    weights: Floats | None = None,
+    offset: Floats | None = None,
+    ridge: ArrayLike = 0.0,
+    centre: ArrayLike = 0.0,
+    start: ArrayLike | None = None,
+    tolerance: float = 1e-9,
+) -> LogitFit:
+    """Maximise the log-likelihood less ½ Σ ridge·(β − centre)².
+
+    `x` is (rows, features), fastest in Fortran order. `y` is (rows,), or (rows, choices) with a
+    column for each outcome but the base; for grouped rows it holds shares, and `weights` the
+    counts. `offset` has the shape of `y`. `ridge` and `centre` broadcast to the coefficients.
+    With no ridge, separated outcomes give large coefficients and the likelihood's upper limit.
+    """
+    shape = (*y.shape[1:], x.shape[1])
+    penalty = np.broadcast_to(np.asarray(ridge, dtype=np.float64), shape).ravel()
+    target = np.broadcast_to(np.asarray(centre, dtype=np.float64), shape).ravel()
+
+    def objective(beta: Floats) -> tuple[float, Floats, Floats]:
+        value, gradient, hessian = log_likelihood(beta, x, y, weights, offset)
+        pull = penalty * (beta - target)
+        return value - pull @ (beta - target) / 2, gradient - pull, hessian - np.diag(penalty)
+
+    first = target if start is None else np.ravel(start)
+    best = maximise(objective, first, radius=8.0, tolerance=tolerance)
+    unpenalised = best.value + float(penalty @ (best.x - target) ** 2) / 2
+    return LogitFit(best.x.reshape(shape), unpenalised, -best.hessian, best.converged)
