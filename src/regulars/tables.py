@@ -34,6 +34,23 @@ class Purchases:
 
 
 @dataclass(frozen=True)
+class Refunds:
+    """Money given back on a later day than the purchase that it lowers."""
+
+    purchase: Ints  # (refunds,) position in `Ledger.sales`
+    day: Ints  # (refunds,)
+    amount: Floats  # (refunds,) positive
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """What is needed to tell the purchases as they stood on any day."""
+
+    sales: Purchases  # as each stood at the end of its own day, duplicates included
+    refunds: Refunds | None
+
+
+@dataclass(frozen=True)
 class Shop:
     """Everything that was read, as of `today`."""
 
@@ -55,4 +72,12 @@ class Shop:
     offers_are_random: bool = False
     """The offers file was written by `regulars experiment`."""
     min_gap: int = 0
+    """A kept purchase comes more than this many days after the one before."""
     currency: str | None = None
+    ledger: Ledger | None = None
+    """None where no refund or duplicate was taken out of `purchases`."""
+    bought: pl.DataFrame | None = None
+    """customer, day, item (text): each item sold, where there is a catalogue or there are ratings."""
+    items: pl.DataFrame | None = None
+    """item, and where given: category and Float64 statistics. Like `last_active`, the statistics
+    describe the day of the export and are left out whenever `today` is earlier."""
