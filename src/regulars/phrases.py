@@ -1,5 +1,6 @@
 """Numbers and lists as a sentence for a shop would spell them."""
 
+import difflib
 from collections.abc import Iterable
 
 
@@ -28,3 +29,9 @@ def listing(items: Iterable[str], last: str = "and") -> str:
     """Items joined for a sentence: "a, b and c"."""
     *most, final = list(items) or [""]
     return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def suggest(name: str, known: list[str]) -> str:
+    """The remedy for a name that is not known: the nearest one, or else all of them."""
+    near = difflib.get_close_matches(name.lower(), known, n=1)
+    return f"Did you mean {near[0]}?" if near else f"Remove it or use {listing(known, 'or')}."

@@ -1,6 +1,5 @@
 """TOML files that people type: scenarios, ladders and options."""
 
-import difflib
 import os
 import re
 import tomllib
@@ -11,7 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from regulars.errors import InputError
-from regulars.phrases import listing
+from regulars.phrases import listing, suggest
 
 T = TypeVar("T")
 
@@ -79,12 +78,6 @@ def _explain(message: str, data: Any, kind: type) -> str:
             return f"{where}: {wanted}" if where else wanted
     remedy = f" {description}" if description else ""
     return f"{where} is {repr(data)[:80]}. It must be {wanted}.{remedy}"
-
-
-def suggest(name: str, known: list[str]) -> str:
-    """The remedy for a name that is not known: the nearest one, or else all of them."""
-    near = difflib.get_close_matches(name.lower(), known, n=1)
-    return f"Did you mean {near[0]}?" if near else f"Remove it or use {listing(known, 'or')}."
 
 
 def _type_at(kind: inspect.Type, path: list[Any]) -> tuple[inspect.Type, str | None]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from regulars.options.declare import option
+from regulars.options.declare import Source, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,3 +18,18 @@ class MarginOptions:
     margin: float | None = option(
         None, "Share of the list price left after the cost of goods: 0.35 is 35%.", above=0, most=1
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoutineOptions:
+    since: Source = option(
+        None, "An earlier run's folder: show who moved and how its forecast did.", metavar="DIR"
+    )
+    name_customers: int = option(
+        0, "Name this many of the most valuable customers in the report.", least=0, most=100
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulationOptions:
+    size: int = option(20_000, "Customers to simulate.", least=1, most=20_000_000)

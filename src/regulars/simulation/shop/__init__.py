@@ -40,7 +40,7 @@ class SimulatedShop:
         }
 
     def profit(self, rewards: pl.DataFrame) -> float:
-        """True expected profit of the next 365 days under `rewards`, a frame of customer, reward."""
+        """True expected profit of the next 365 days under `rewards`: customer, reward."""
         both = self.customers.join(rewards.select("customer", "reward"), on="customer", how="left")
         reward = both["reward"].fill_null(0).to_numpy()
         added = rate_lift(self.design, both["tier"].to_numpy(), reward) - 1

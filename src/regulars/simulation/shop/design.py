@@ -13,7 +13,7 @@ TIER_NAMES = ("Member", "Silver", "Gold")
 STATUS_PERIOD = 120
 """A customer's tier is set every this many days, counted back from the last day..."""
 STATUS_WINDOW = 365
-"""...from their activity over this many days before."""
+"""...from their friends, and their reviews over this many days before."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +27,7 @@ class ShopDesign:
     """Mean rate of an active Member."""
     holiday_peak: float = 2.0
     """How many times busier the shop is in mid-December."""
-    ladder: tuple[tuple[int, int], tuple[int, int]] = ((2, 1), (5, 3))
+    ladder: tuple[tuple[int, int], tuple[int, int]] = ((2, 2), (5, 4))
     """Reviews and friends that Silver and Gold need."""
     tier_lift: tuple[float, float, float] = (1.0, 2.5, 6.0)
     """Each tier's purchase rate as a multiple of a Member's."""

@@ -10,7 +10,7 @@ from regulars.simulation.shop.people import People, poisson_events
 YEARLY_RATES = {
     "login": 8.0,
     "review": 4.0,
-    "friend": 3.0,
+    "friend": 2.5,
     "share": 1.0,
     "message": 1.0,
     "network": 0.5,
@@ -55,9 +55,9 @@ def _paired(events: pl.DataFrame) -> pl.DataFrame:
 
 def planted_tiers(design: ShopDesign, activity: pl.DataFrame, day: int) -> Ints:
     """Each customer's tier at the start of `day`."""
-    recent = activity.filter(pl.col("day").is_between(day - STATUS_WINDOW, day - 1))
-    reviewers = recent.filter(action="review")["customer"]
-    friendships = recent.filter(action="friend")
+    past = activity.filter(pl.col("day") < day)
+    reviewers = past.filter(pl.col("day") >= day - STATUS_WINDOW, action="review")["customer"]
+    friendships = past.filter(action="friend")
     befriended = pl.concat([friendships["customer"], friendships["other"]])
     reviews, friends = (
         np.bincount(who.to_numpy(), minlength=design.size) for who in (reviewers, befriended)

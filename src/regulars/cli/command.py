@@ -1,0 +1,103 @@
+"""How a library function and its declared options become a Typer command."""
+
+import signal
+import sys
+from dataclasses import Field, dataclass, fields
+from datetime import date
+from inspect import Parameter, Signature
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import typer
+
+import regulars
+from regulars.cli import terminal
+from regulars.errors import InputError
+from regulars.options.commands import GROUPS
+from regulars.options.values import alternatives, flag
+
+_METAVARS: dict[Any, str] = {int: "N", float: "X", date: "DATE", Any: "FILE"}
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    help: str
+    many: bool = False
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    function: str
+    help: str
+    example: str
+    arguments: tuple[Argument, ...] = ()
+
+    def add_to(self, app: typer.Typer) -> None:
+        def callback(**given: Any) -> None:
+            self._run(**given)
+
+        callback.__signature__ = Signature(self._parameters())  # type: ignore[attr-defined]
+        example = f"\b\nExample:\n  regulars {self.name} {self.example}"
+        app.command(self.name, help=f"{self.help}\n\n{example}", short_help=self.help)(callback)
+
+    def _parameters(self) -> list[Parameter]:
+        # An argument may be left out because --config can supply it.
+        declared: list[tuple[str, Any, Any]] = [
+            (
+                argument.name.lower() + "_",
+                list[str] | None if argument.many else str | None,
+                typer.Argument(None, metavar=argument.name, help=argument.help, show_default=False),
+            )
+            for argument in self.arguments
+        ]
+        out = typer.Option("regulars-out", "--out", metavar="DIR", help="Folder to write into.")
+        config = typer.Option(None, "--config", metavar="FILE", help="TOML file of options.")
+        as_json = typer.Option(False, "--json", help="Print summary.json instead of sentences.")
+        declared += [
+            ("out", Path, out),
+            *(_option(field) for group in GROUPS[self.name] for field in fields(group)),
+            ("config", str | None, config),
+            ("as_json", bool, as_json),
+        ]
+        return [
+            Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+            for name, kind, default in declared
+        ]
+
+    def _run(self, out: Path, as_json: bool, **options: Any) -> None:
+        arguments = [_single(options.pop(a.name.lower() + "_")) for a in self.arguments]
+        # Leaving by an exception lets a half-written folder be cleared away.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+        try:
+            with terminal.progress_bars():
+                result = getattr(regulars, self.function)(*arguments, **options)
+                written = result.save(out)
+        except InputError as error:
+            terminal.print_problems(error.problems)
+            raise typer.Exit(2) from None
+        if as_json:
+            typer.echo((out / "summary.json").read_text(encoding="utf-8"), nl=False)
+        else:
+            terminal.print_result(result.summary, out, written)
+
+
+def _single(given: Any) -> Any:
+    return given[0] if isinstance(given, list) and len(given) == 1 else given or None
+
+
+def _option(field: Field[Any]) -> tuple[str, Any, Any]:
+    """Values stay text here: the library reads them, as it does for Python and TOML."""
+    kind, name, about = alternatives(field)[0], flag(field.name), field.metadata["help"]
+    if kind is bool:
+        names = f"{name}/--no-{name[2:]}" if field.default else name
+        return field.name, bool | None, typer.Option(None, names, help=about, show_default=False)
+    metavar = field.metadata["metavar"] or _METAVARS.get(kind, "TEXT")
+    if get_origin(kind) is Literal:
+        metavar, about = "NAME", f"{about} One of: {', '.join(get_args(kind))}."
+    if field.default not in (None, (), ""):
+        shown = ",".join(map(str, field.default)) if type(field.default) is tuple else field.default
+        about += f" Default: {shown}."
+    option = typer.Option(None, name, metavar=metavar, help=about, show_default=False)
+    return field.name, str | None, option

@@ -1,0 +1,116 @@
+"""The answers about one shop, gathered stage by stage into a result."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import polars as pl
+
+from regulars import progress
+from regulars.errors import NotEnoughData
+from regulars.options.common import CommonOptions, RoutineOptions
+from regulars.options.declare import Names
+from regulars.options.forecast import ForecastOptions
+from regulars.options.reading import ReadingOptions
+from regulars.pipeline.changes import Earlier, compare, read_earlier
+from regulars.pipeline.handover import Section, Stage
+from regulars.pipeline.output.model_file import stored
+from regulars.pipeline.output.result import Result
+from regulars.pipeline.reading import load_shop
+from regulars.pipeline.settings import Settings
+from regulars.tables import Shop
+
+Model = TypeVar("Model")
+
+_FIRST = ("customer", "p_active", "p_buy", "expected_purchases", "expected_spend", "tier", "reward")
+
+
+@dataclass(frozen=True)
+class ReadingRules:
+    """The rules under which a model's orders were read. Later orders are read under the same."""
+
+    min_gap: int = 0
+    max_purchases: int | None = None
+    currency: str | None = None
+    keep: Names = ()
+
+
+@dataclass
+class Answers:
+    settings: Settings
+    shop: Shop
+    earlier: Earlier | None
+    summary: dict[str, Section]
+    customers: pl.DataFrame
+    tables: dict[str, pl.DataFrame]
+    models: dict[str, Any]
+    files: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def begin(cls, settings: Settings, keep: Names = ()) -> "Answers":
+        """Read the shop's files, and the earlier run to compare with."""
+        since, forecast = settings[RoutineOptions].since, settings[ForecastOptions]
+        earlier = read_earlier(since) if since else None
+        keep = (*keep, *forecast.covariates, *filter(None, [forecast.group_by]))
+        reading = settings[ReadingOptions]
+        orders = settings.values.get("orders", settings.values.get("input"))
+        with progress.step("Reading"):
+            read = load_shop(orders, reading, keep)
+        rules = ReadingRules(reading.min_gap, reading.max_purchases, reading.currency, keep)
+        return cls(
+            settings,
+            read.shop,
+            earlier,
+            summary={"input": read.account},
+            customers=read.shop.ids.to_frame("customer"),
+            tables={"left_out": read.left_out},
+            models={"reading": rules},
+        )
+
+    @property
+    def seed(self) -> int:
+        return self.settings[CommonOptions].seed
+
+    def add(self, name: str, stage: Stage[Model]) -> Model:
+        self.summary[name] = stage.summary
+        self.models[name] = stage.model
+        self.files |= stage.files
+        if stage.columns is not None:
+            self.customers = self.customers.with_columns(stage.columns)
+        return stage.model
+
+    @contextmanager
+    def unless_unsupported(self, name: str) -> Iterator[None]:
+        """Skip the stage, with its reason, if the data cannot support it."""
+        try:
+            yield
+        except NotEnoughData as reason:
+            self.summary.setdefault("skipped", {})[name] = " ".join(reason.problems)
+
+    def result(self, table: str = "customers") -> Result:
+        if self.earlier:
+            self.add("changes", compare(self.earlier, self.shop, self.customers, self.summary))
+        if named := self.settings[RoutineOptions].name_customers:
+            self.summary["named"] = {"customers": _most_valuable(self.customers, named)}
+        first = [name for name in _FIRST if name in self.customers.columns]
+        customers = self.customers.select(*first, pl.exclude(first))
+        command = self.settings.command
+        return Result(
+            self.settings,
+            self.summary,
+            {table: customers, **self.tables},
+            stored(command, **self.models) if command in ("run", "forecast") else None,
+            self.files,
+            self.earlier.paths if self.earlier else (),
+        )
+
+
+def _most_valuable(customers: pl.DataFrame, count: int) -> list[dict[str, Any]]:
+    worth = [name for name in ("expected_spend", "expected_purchases") if name in customers.columns]
+    shown = customers.select(name for name in (*_FIRST, "action") if name in customers.columns)
+    return (
+        shown.sort(worth[0], descending=True, maintain_order=True).head(count).to_dicts()
+        if worth
+        else []
+    )

@@ -1,0 +1,1 @@
+"""What a command leaves behind: its result, its tables and model, and the folder they go to."""

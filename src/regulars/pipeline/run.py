@@ -1,0 +1,119 @@
+"""The whole job: the four stages in order, each fed by those before it."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from regulars import progress
+from regulars.arrays import Floats, Ints
+from regulars.errors import NotEnoughData
+from regulars.options.common import MarginOptions
+from regulars.options.declare import Source
+from regulars.options.experiment import ExperimentOptions
+from regulars.options.forecast import ForecastOptions
+from regulars.options.reading import InterestOptions
+from regulars.options.response import ResponseOptions, ResponseShopOptions
+from regulars.options.rewards import RewardOptions
+from regulars.options.tiers import TierOptions, TierShopOptions
+from regulars.pipeline.answers import Answers
+from regulars.pipeline.customer_list import finish_list
+from regulars.pipeline.experiment import size_shop_experiment
+from regulars.pipeline.forecast import forecast_shop
+from regulars.pipeline.handover import Demand, Tiering
+from regulars.pipeline.output.result import Result
+from regulars.pipeline.response import response_shop
+from regulars.pipeline.rewards import reward_shop
+from regulars.pipeline.settings import Settings
+from regulars.pipeline.tiers import present_rewards, read_present, tier_shop, tiering
+from regulars.tables import Shop
+
+
+def run(orders: Source = None, **options: Any) -> Result:
+    """A forecast for each customer, a tier ladder, the response to offers and advice on rewards.
+
+    Takes the options of `regulars run` as keywords, such as `margin=0.35` and `activity=frame`.
+    A stage that the data cannot support is skipped, with its reason in `summary["skipped"]`.
+    """
+    settings = Settings.gather("run", options, orders=orders)
+    present_ladder = read_present(settings[TierShopOptions])
+    answers = Answers.begin(settings)
+    shop, margin = answers.shop, settings[MarginOptions].margin
+    answers.models["present_ladder"] = present_ladder
+    present = present_rewards(present_ladder, shop)
+
+    with answers.unless_unsupported("forecast"), progress.step("Forecasting"):
+        answers.add(
+            "forecast", forecast_shop(shop, settings[ForecastOptions], margin, answers.seed)
+        )
+    tiers = add_tiers(answers)
+    demand = _add_response(answers, tiers)
+    tier = tier_numbers(answers, tiers.names)
+    with answers.unless_unsupported("rewards"), progress.step("Choosing rewards"):
+        _add_rewards(answers, tiers.names, tier, present, demand)
+    finish_list(answers, present)
+    return answers.result()
+
+
+def add_tiers(answers: Answers) -> Tiering:
+    """Fit the ladder. Where the data cannot support one, everyone is in a single tier."""
+    shop, settings = answers.shop, answers.settings
+    with answers.unless_unsupported("tiers"), progress.step("Finding tiers"):
+        options = settings[TierShopOptions], settings[TierOptions], settings[InterestOptions]
+        return tiering(answers.add("tiers", tier_shop(shop, *options, answers.seed)), shop)
+    return one_tier(answers)
+
+
+def one_tier(answers: Answers) -> Tiering:
+    answers.customers = answers.customers.with_columns(tier=pl.lit("Member"))
+    return Tiering(("Member",), lambda _: np.zeros(len(answers.shop.ids), dtype=np.int8))
+
+
+def tier_numbers(answers: Answers, names: tuple[str, ...]) -> Ints:
+    return answers.customers["tier"].cast(pl.Enum(names)).to_physical().to_numpy().astype(np.intp)
+
+
+def _add_response(answers: Answers, tiers: Tiering) -> Demand | None:
+    """Measure the response, or else size the experiment that would."""
+    shop, settings, demand = answers.shop, answers.settings, None
+    options = settings[ResponseShopOptions], settings[ResponseOptions]
+    with answers.unless_unsupported("response"), progress.step("Measuring the response"):
+        stage, demand = response_shop(shop, tiers, *options, answers.seed)
+        answers.add("response", stage)
+    if demand is None or demand.verdict != "measured":
+        with answers.unless_unsupported("experiment"):
+            margin, window = settings[MarginOptions].margin, options[0].offer_window
+            plan = size_shop_experiment(shop, ExperimentOptions(), margin, window)
+            answers.summary["experiment"] = plan
+    return demand
+
+
+def _add_rewards(
+    answers: Answers, names: tuple[str, ...], tier: Ints, present: Floats, demand: Demand | None
+) -> None:
+    customers, margin = answers.customers, answers.settings[MarginOptions].margin
+    if answers.shop.purchases.amount is None:
+        raise NotEnoughData(
+            "The orders have no amounts, so a reward's profit cannot be worked out."
+        )
+    if margin is None:
+        raise NotEnoughData(
+            "A margin is needed to choose rewards: the share of the list price that is left after "
+            "the cost of goods. Run again with it, such as --margin 0.35."
+        )
+    if "expected_spend" not in customers.columns:
+        raise NotEnoughData("Rewards are chosen from the forecast of spend, and there is none.")
+    spend = customers["expected_spend"].to_numpy() / _share_paid(answers.shop, present)
+    buying = customers["p_buy_30"].to_numpy()
+    options = answers.settings[RewardOptions]
+    stage = reward_shop(names, tier, spend, present, buying, demand, margin, options, answers.seed)
+    answers.add("rewards", stage)
+
+
+def _share_paid(shop: Shop, present: Floats) -> Floats:
+    """What each customer pays of the list price: as their orders show, or else by their reward."""
+    purchases = shop.purchases
+    if purchases.amount is None or purchases.discount is None:
+        return 1 - present
+    paid = np.bincount(purchases.customer, purchases.amount)
+    return paid / (paid + np.bincount(purchases.customer, purchases.discount))
