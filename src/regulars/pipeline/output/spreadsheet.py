@@ -15,11 +15,12 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
     if path.suffix == ".parquet":
         table.write_parquet(path)
         return
-    names = pl.DataFrame({"name": table.columns}).select(_as_text(pl.col("name"))).to_series()
+    names = pl.select(_as_text(pl.lit(pl.Series(table.columns, dtype=pl.String)))).to_series()
     text = table.select(cs.string(include_categorical=True) | cs.enum())
     risky = [column.name for column in text if _values(column).str.contains(_FORMULA).any()]
     table.lazy().with_columns(
-        cs.float().round_sig_figs(_DIGITS), *(_as_text(pl.col(n).cast(pl.String)) for n in risky)
+        cs.float().round_sig_figs(_DIGITS),
+        *(_as_text(pl.col(name).cast(pl.String)).alias(name) for name in risky),
     ).rename(dict(zip(table.columns, names, strict=True))).sink_csv(path)
 
 
@@ -34,4 +35,4 @@ def _values(column: pl.Series) -> pl.Series:
 
 def _as_text(text: pl.Expr) -> pl.Expr:
     is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_PLAIN_NUMBER)
-    return pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
+    return pl.when(is_formula).then("'" + text).otherwise(text)
