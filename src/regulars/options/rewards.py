@@ -11,12 +11,15 @@ class RewardOptions:
     max_reward: float | None = option(
         None, "Largest reward to consider: 0.1 is 10% off.", least=0, below=1
     )
-    reward_step: float = option(0.01, "Rewards are multiples of this.", least=0.001, below=1)
+    reward_step: float = option(0.01, "Rewards are multiples of this.", least=0.0025, below=1)
     max_step: float | None = option(
         None, "Largest difference in reward between neighbouring tiers.", least=0, below=1
     )
     ordered_rewards: bool = option(True, "Never give a higher tier a smaller reward.")
     budget: float | None = option(None, "Most that rewards may cost over the horizon.", least=0)
+    control_share: float = option(
+        0.1, "Share of customers marked to keep their reward after a change.", above=0, most=0.5
+    )
     assume_sensitivity: float | None = option(
         None,
         "What if a unit of reward added this much to the log-odds of buying?",

@@ -1,0 +1,192 @@
+"""The advice on rewards in a shop's words."""
+
+from collections.abc import Iterator
+from math import exp
+
+from regulars.phrases import count, listing, number, percent
+from regulars.pipeline.handover import Section
+from regulars.rewards.advice import Advice
+from regulars.rewards.scenario import Scenario
+
+_ASSUMED = {
+    "demand": "the demand in the scenario",
+    "sensitivity": "the sensitivity to rewards",
+    "lasting": "the share of added purchases that lasts",
+    "influence": "the influence of one tier on another",
+    "range": "the response to rewards that were never offered",
+}
+_KEEP = "Keep the present rewards"
+_EXPERIMENT = "Test a reward on a random share of customers first: `regulars experiment` plans it."
+_NEXT = {
+    "likely gain": "Change the rewards, but leave a random tenth of customers on the present ones, "
+    "to check that the gain is real.",
+    "already best": "Leave the rewards as they are, and test again when prices or margins change.",
+    "too early": "Run this again once three offer windows have passed since the offers.",
+    "uncertain": "A larger test would settle it: `regulars experiment` plans one.",
+    "untested": "Test again with a control group that gets no offer: `regulars experiment`.",
+}
+_NEXT["no gain"] = _NEXT["already best"]
+
+
+def advice(figures: Section, scenario: Scenario, advice: Advice) -> Section:
+    return {
+        "answer": _what_if_answer(figures) if figures["what_if"] else _answer(figures),
+        "trust": _trust(figures),
+        "next": _EXPERIMENT if figures["what_if"] else _NEXT.get(advice.reason, _EXPERIMENT),
+        "notes": list(_notes(figures, scenario, advice)),
+    }
+
+
+def saved_plan(figures: Section) -> Section:
+    control = figures["control"]
+    answer, action = f"{_KEEP}, as the saved model advises.", "Run again to take in new offers."
+    if control is not None:
+        answer = f"The saved plan gives {_plan(figures, 'reward')}."
+        action = (
+            f"Change the rewards, but leave the {count(control['customers'], 'customer')} marked "
+            "control in the customer list on their present_reward, to check that the gain is real."
+        )
+    what_if = "The what_if_reward column is a what-if: it rests on an assumption."
+    return {
+        "answer": answer,
+        "trust": "The plan was not worked out again: it is as good as when it was saved.",
+        "next": action,
+        "notes": [what_if] if figures["what_if"] else [],
+    }
+
+
+def what_if_label(scenario: Scenario, sensitivity: float | None) -> str:
+    if sensitivity is None:
+        return "the response as estimated" if scenario.measured else "the response as assumed"
+    if scenario.demand == "fitted":
+        return f"10% off lifts the odds of buying by {percent(exp(0.1 * sensitivity) - 1)}"
+    return f"customers respond {sensitivity:g} times as much"
+
+
+def _answer(figures: Section) -> str:
+    reason = figures["reason"]
+    if reason == "no response known":
+        return f"{_KEEP}: nothing shows what another reward would do. {_break_even(figures)}"
+    if reason in ("already best", "no gain"):
+        if any(tier["present_reward"] for tier in figures["tiers"]):
+            return f"{_KEEP}: no allowed plan earns more. {_break_even(figures)}"
+        return f"Give no reward: none would earn back its cost. {_break_even(figures)}"
+    plan, gain = _plan(figures), _gain(figures)
+    if reason == "likely gain":
+        return f"Give {plan}. That should {gain}. {_cost(figures)}"
+    doubt = {
+        "uncertain": "but it could also lose money",
+        "too early": "but only if the added purchases last, and it is too early to tell",
+        "untested": "but no customers were offered as little as the present reward to compare with",
+    }[reason]
+    return f"{_KEEP}. Giving {plan} might {gain}, {doubt}. {_break_even(figures)}"
+
+
+def _what_if_answer(figures: Section) -> str:
+    opening = f"What-if: on these assumptions the best plan gives {_plan(figures)}"
+    if abs(figures["best_objective"] - figures["present_objective"]) <= 1e-9 * abs(
+        figures["best_objective"]
+    ):
+        outcome = f", for the same {figures['maximises']} as now, {number(figures['objective'])}."
+    else:
+        total = number(figures["best_objective"])
+        outcome = f". It would {_gain(figures)}, making {total} in all. {_cost(figures)}"
+    keep = f" {_KEEP} until that is measured." if figures["reason"] == "what-if" else ""
+    if figures["reason"] in ("uncertain", "too early", "untested", "no gain"):
+        keep = f" {_KEEP}: even so, a gain is not likely enough."
+    return opening + outcome + keep
+
+
+def _plan(figures: Section, key: str = "best_reward") -> str:
+    def words(reward: float) -> str:
+        size = f"{round(100 * abs(reward), 1):g}%"
+        return "no reward" if size == "0%" else f"{size} {'off' if reward > 0 else 'surcharge'}"
+
+    offers = [words(tier[key]) for tier in figures["tiers"]]
+    if len(set(offers)) == 1:
+        return f"everyone {offers[0]}"
+    return listing(f"{t['name']} {o}" for t, o in zip(figures["tiers"], offers, strict=True))
+
+
+def _gain(figures: Section) -> str:
+    gain, objective = figures["versus_present"]["gain"], figures["maximises"]
+    verb = "raise" if gain["estimate"] >= 0 else "lower"
+    words = f"{verb} {objective} by {number(abs(gain['estimate']))}"
+    if gain["low"] is None:
+        return words
+    return f"{words} (a change of {number(gain['low'])} to {number(gain['high'])})"
+
+
+def _cost(figures: Section) -> str:
+    cost, anyway = (figures["versus_none"][k]["estimate"] for k in ("reward_cost", "paid_anyway"))
+    if cost <= 0 or any(tier["best_reward"] < 0 for tier in figures["tiers"]):
+        return ""
+    return (
+        f"The rewards cost {number(cost)}, of which {number(anyway)} goes to purchases that would "
+        "be made anyway."
+    )
+
+
+def _break_even(figures: Section) -> str:
+    """Tiers with the same figures are named together."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for tier in figures["tiers"]:
+        if (point := tier["break_even"])["lift"] is not None and tier["customers"]:
+            key = percent(point["reward"]), percent(point["lift"])
+            alike.setdefault(key, []).append(tier["name"])
+    if not alike:
+        return "The present rewards already take the whole margin."
+    parts = [
+        f"by {lift} for {reward} off" + (f" in {listing(names)}" if len(alike) > 1 else "")
+        for (reward, lift), names in alike.items()
+    ]
+    return f"To break even, sales would have to rise {'; '.join(parts)}."
+
+
+def _trust(figures: Section) -> str:
+    if figures["what_if"]:
+        assumed = listing(_ASSUMED[key] for key in figures["assumptions"])
+        return f"A what-if, not a measurement. It takes on trust {assumed}."
+    return {
+        "none": "The break-even is arithmetic on your margin. Whether customers would respond that "
+        "much has not been measured.",
+        "measured": f"It rests on random offers. Ranges are {percent(figures['level'])} intervals "
+        "of the response, with the sales forecast taken as given. A coupon's effect is evidence "
+        "about a standing reward, not proof.",
+        "model-dependent": "As you asked, it rests on a model-dependent response, which can be "
+        "confidently wrong. The ranges do not cover that risk.",
+    }[figures["evidence"]]
+
+
+def _notes(figures: Section, scenario: Scenario, advice: Advice) -> Iterator[str]:
+    tiers, measured = figures["tiers"], scenario.measured
+    if advice.cautious:
+        yield "A bolder plan might earn more but could lose. This one gains across the interval."
+    elif figures["optimality"] == "best found" and scenario.rewards:
+        yield "The rules made the search too large to finish, so a slightly better plan may exist."
+    if measured is not None and not figures["what_if"]:
+        largest = measured.offer_range[1]
+        if any(tier["best_reward"] >= largest - 1e-9 for tier in tiers):
+            yield f"The plan stops at {percent(largest)}, the largest offer that was tested."
+        if any(tier["present_range"][1] > largest + 1e-9 for tier in tiers):
+            yield (
+                f"Some present rewards are above the largest offer tested, {percent(largest)}. "
+                "What they earn now is projected from the smaller offers."
+            )
+        if measured.lasting is None:
+            yield "Too soon to tell which purchases were brought forward: ranges allow none to all."
+        elif measured.lasting < 0.995:
+            yield (
+                f"{percent(1 - measured.lasting)} of the purchases that the offers added were only "
+                "brought forward, and earn nothing here."
+            )
+    if mixed := [tier["name"] for tier in tiers if len(set(tier["present_range"])) > 1]:
+        yield f"Present rewards differ within {listing(mixed)}; the mean by sales is shown."
+    if scenario.budget is not None and figures["present_cost"] > scenario.budget:
+        yield f"The present rewards cost {number(figures['present_cost'])}, more than the budget."
+    if advice.change and figures["objective"] < figures["present_objective"]:
+        yield "The present rewards earn more than this plan, but the scenario does not allow them."
+    if not scenario.response_is_known and any(tier.influence for tier in scenario.tier):
+        yield "An assumed influence has no effect without a sensitivity. Assume one too."
+    if scenario.objective == "revenue":
+        yield "Revenue ignores the cost of goods, so it favours far larger rewards than profit."

@@ -1,0 +1,81 @@
+"""How the best plan would move with another sensitivity or influence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from regulars.arrays import Floats
+from regulars.errors import InputError
+from regulars.rewards.accounts import Accounts, Comparison
+from regulars.rewards.demand import Curve, customer_curve
+from regulars.rewards.optimise import solve
+from regulars.rewards.problem import problem_of
+from regulars.rewards.scenario import Scenario
+
+SENSITIVITIES = (1.0, 2.0, 3.0, 4.0, 6.0, 8.0)
+"""For fitted demand: log-odds of buying per unit of reward."""
+FACTORS = (0.5, 2.0)
+"""For other demand: multiples of the response to a reward, with sales at list price unchanged."""
+INFLUENCES = (0.0, 0.3, 0.6)
+_MOST_STATES = 4000
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    sensitivity: float | None  # or a factor; None for the scenario's own
+    influence: float | None
+    prices: Floats  # (tiers,)
+    versus_present: Comparison
+
+
+def what_ifs(scenario: Scenario) -> list[WhatIf]:
+    """A plan for each pair of a sensitivity and an influence under which the rules can be met."""
+    values = SENSITIVITIES if scenario.demand == "fitted" else FACTORS
+    sensitivities = [*([None] if scenario.response_is_known else []), *values]
+    own = {tier.influence for tier in scenario.tier[:-1]}
+    others = [value for value in INFLUENCES if own - {value}]
+    pairs = [(s, i) for s in sensitivities for i in [None, *others]]
+    if _states(scenario) > _MOST_STATES:
+        # Each pair is a whole solve, so a large problem gets only the most telling one.
+        pairs = [(s, i) for s, i in pairs[: 1 + len(others)] if i is None or i == others[-1]]
+    plans = [_plan(scenario, *pair) for pair in pairs]
+    return [plan for plan in plans if plan is not None]
+
+
+def assume(scenario: Scenario, sensitivity: float | None, influence: float | None) -> Scenario:
+    """The scenario with these in every tier. An assumed response is taken to last."""
+    tiers = list(scenario.tier)
+    if influence is not None:
+        tiers[:-1] = [replace(tier, influence=influence) for tier in tiers[:-1]]
+    if sensitivity is None:
+        return replace(scenario, tier=tuple(tiers))
+    if scenario.demand == "fitted":
+        tiers = [replace(tier, sensitivity=sensitivity) for tier in tiers]
+    else:
+        curves = [_stretch(customer_curve(scenario, t), scenario, sensitivity) for t in tiers]
+        tiers = [replace(tier, curve=curve) for tier, curve in zip(tiers, curves, strict=True)]
+    return replace(scenario, tier=tuple(tiers), lasting=None, measured=None)
+
+
+def _states(scenario: Scenario) -> int:
+    """A measure of one solve's work."""
+    options = len(scenario.rewards) if scenario.rewards else 1000
+    return len(scenario.tier) ** 2 * options
+
+
+def _stretch(curve: Curve, scenario: Scenario, factor: float) -> Curve:
+    full = scenario.list_price
+    return lambda price: curve(np.maximum(full - factor * (full - price), 0))
+
+
+def _plan(scenario: Scenario, sensitivity: float | None, influence: float | None) -> WhatIf | None:
+    supposed = replace(assume(scenario, sensitivity, influence), measured=None)
+    try:
+        plan, accounts = solve(problem_of(supposed)), Accounts.of(supposed)
+    except InputError:  # a user's curve may not reach the prices that a what-if asks about
+        return None
+    if plan is None:
+        return None
+    comparison = accounts.compare(accounts.trade(plan.prices), accounts.present)
+    return WhatIf(sensitivity, influence, plan.prices, comparison)
