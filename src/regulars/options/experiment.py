@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 
-from regulars.options.declare import Names, option
+from regulars.options.declare import option
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExperimentOptions:
-    arms: Names = option(
+    arms: tuple[float, ...] = option(
         (),
         "Offers to try beside the control group. Default: about a quarter and half of the margin.",
         metavar="0.05,0.1",

@@ -1,0 +1,109 @@
+"""What was known of customers on the eve of their own days, for any number of different days."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regulars.arrays import Floats, Ints
+from regulars.pipeline.handover import Tiering
+from regulars.tables import Shop
+
+_TIER_WORK = 6_000_000
+"""Rows of history that may be read, over all days, to work out past tiers."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Dated events of all customers on one sorted line, so that counting them is a search."""
+
+    line: Ints  # (events,) customer·2³² + day
+    starts: Ints  # (customers,) the place of each one's first event
+
+    @classmethod
+    def of(cls, customer: Ints, day: Ints, customers: int) -> "Timeline":
+        counts = np.bincount(customer, minlength=customers)
+        return cls(np.sort(_line(customer, day)), np.cumsum(counts) - counts)
+
+    def before(self, customer: Ints, day: Ints) -> Ints:
+        """The place of the customer's first event on or after the day."""
+        return np.searchsorted(self.line, _line(customer, day))
+
+    def days_since(self, customer: Ints, day: Ints, place: Ints) -> Ints:
+        return np.asarray(_line(customer, day) - self.line[place])
+
+
+def _line(customer: Ints, day: Ints) -> Ints:
+    return (customer.astype(np.int64) << 32) + day
+
+
+@dataclass(frozen=True)
+class Past:
+    sales: Timeline  # as each stood on its own day, so that a later refund cannot reach back
+    spent: Floats | None  # (sales + 1,) running total along the line
+    activity: Timeline | None
+
+    @classmethod
+    def of(cls, shop: Shop) -> "Past":
+        sales, log, size = (
+            shop.ledger.sales if shop.ledger else shop.purchases,
+            shop.activity,
+            len(shop.ids),
+        )
+        return cls(
+            Timeline.of(sales.customer, sales.day, size),
+            None if sales.amount is None else np.r_[0, np.cumsum(sales.amount)],
+            None
+            if log is None or log.is_empty()
+            else Timeline.of(log["customer"].to_numpy(), log["day"].to_numpy(), size),
+        )
+
+    def measures(self, customer: Ints, day: Ints, window: int) -> dict[str, Floats]:
+        """Logs of what each customer had done before their `day`, by which they had bought.
+
+        The names are as a sentence would use them.
+        """
+        sales = self.sales
+        first, now = sales.starts[customer], sales.before(customer, day)
+        purchases = now - first
+        silence = sales.days_since(customer, day, now - 1)
+        age = sales.days_since(customer, day, first)
+        found: dict[str, Floats | Ints] = {
+            "their number of purchases": purchases,
+            "their latest purchases": now - sales.before(customer, day - 3 * window),
+            "their purchases in the year before": now - sales.before(customer, day - 365),
+            "the time since their last purchase": silence,
+            "how long they had been customers": age,
+            "how overdue their next purchase was": silence * (purchases - 1) / (age - silence + 30),
+        }
+        if self.spent is not None:
+            spent = np.maximum(self.spent[now] - self.spent[first], 0).round(2)
+            found |= {"their spend": spent, "the size of their orders": spent / purchases}
+        if log := self.activity:
+            now = log.before(customer, day)
+            for name, days in (("their latest activity", window), ("their activity", 365)):
+                found[name] = now - log.before(customer, day - days)
+        measures = {name: np.log1p(values) for name, values in found.items()}
+        measures["whether they had just bought"] = (silence <= window) * 1.0
+        measures["whether they had lapsed"] = np.minimum(silence, 365) / 365
+        return measures
+
+
+def tiers_before(shop: Shop, tiering: Tiering, customer: Ints, day: Ints) -> tuple[Ints, int]:
+    """Each row's tier on the eve of its day, and the most days by which any is out of date.
+
+    A day's tiers take a pass over the whole history. Where there are too many days for that, a row
+    takes the tier of the latest of a few days, and never of a day after its own.
+    """
+    tier = np.zeros(len(day), np.int64)
+    if len(tiering.names) == 1:
+        return tier, 0
+    days = np.unique(day)
+    work = 50_000 + len(shop.purchases.day) + (0 if shop.activity is None else len(shop.activity))
+    passes = max(2, _TIER_WORK // work)
+    if len(days) > passes:
+        days = np.unique(np.quantile(day, np.arange(passes) / passes, method="lower"))
+    turn = np.searchsorted(days, day, side="right") - 1
+    for number, when in enumerate(days):
+        rows = turn == number
+        tier[rows] = tiering.on(int(when) - 1)[customer[rows]]
+    return tier, int((day - days[turn]).max())

@@ -1,0 +1,123 @@
+"""A finding as the response's section of summary.json."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from regulars.arrays import Floats, Ints
+from regulars.pipeline.handover import Section
+from regulars.pipeline.response import wording
+from regulars.pipeline.response.declared import is_curve
+from regulars.response.balance import Balance
+from regulars.response.estimate import Response
+from regulars.response.mle import Z95
+from regulars.response.rows import Rows, level_of
+from regulars.response.verdict import Finding
+
+_CURVE_POINTS = 21
+
+
+def interval(estimate: float, draws: Floats) -> Section:
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return {"estimate": float(estimate), "low": float(low), "high": float(high)}
+
+
+def describe(
+    finding: Finding, method: str, tiers: Sequence[str] = (), balance: Balance | None = None
+) -> Section:
+    """Every key is always there: empty or null where the data gave no answer."""
+    fit, rows, levels = finding.response, finding.rows, finding.levels
+    section: Section = {
+        "verdict": finding.verdict,
+        "reason": wording.reason(finding),
+        "method": method,
+        "sensitivity": {end: fit and getattr(fit, end) for end in ("estimate", "low", "high")},
+        "log_likelihood": fit and fit.log_likelihood,
+        "iterations": fit and fit.iterations,
+        "bandwidth": fit and fit.bandwidth,
+        "convergence": fit.path[:200].tolist() if fit else [],
+        "rows": rows and int(rows.count.sum()),
+        "buyers": rows and int(rows.count @ rows.bought),
+        "levels": [],
+        "curve": [],
+        "effects": [],
+        "tiers": [],
+        "offer_shares": None,
+        "balance": balance and {"scores": balance.scores, "critical": balance.critical},
+    }
+    if rows and fit and levels is not None:
+        section["levels"] = _levels(rows, levels, fit)
+    if rows and fit and fit.tiers and levels is not None:
+        section["curve"] = _curve(rows, fit, np.linspace(levels[0], levels[-1], _CURVE_POINTS))
+        section["effects"] = _curve(rows, fit, levels)
+        sizes = np.bincount(rows.tier, rows.count)
+        section["tiers"] = [
+            {"name": name, "rows": int(size), "sensitivity": interval(mean, draws)}
+            for name, size, mean, draws in zip(
+                tiers, sizes, fit.tiers.mean, fit.tiers.draws.T, strict=False
+            )
+        ]
+    return section | wording.sentences(finding, section)
+
+
+def _levels(rows: Rows, levels: Floats, fit: Response) -> list[Section]:
+    """What was recorded at each level and, where everyone's offer was, the share who bought."""
+    seen = rows.take(rows.seen)
+    level = level_of(seen.offer, levels)
+    recorded = np.bincount(level, seen.count, len(levels))
+    buyers = np.bincount(level, seen.count * seen.bought, len(levels))
+    shares = np.bincount(rows.cell, rows.count, len(fit.shares)) @ fit.shares / rows.count.sum()
+    return [
+        {
+            "offer": float(offer),
+            "share": None if fit.estimate is None else float(share),
+            "recorded": int(size),
+            "buyers": int(bought),
+            "rate": _wilson(float(bought), float(size)) if rows.seen.all() and size else None,
+        }
+        for offer, share, size, bought in zip(levels, shares, recorded, buyers, strict=True)
+    ]
+
+
+def _wilson(buyers: float, size: float) -> Section:
+    middle = (buyers + Z95**2 / 2) / (size + Z95**2)
+    reach = Z95 * (buyers * (1 - buyers / size) + Z95**2 / 4) ** 0.5 / (size + Z95**2)
+    return {
+        "estimate": buyers / size,
+        "low": max(middle - reach, 0),
+        "high": min(middle + reach, 1),
+    }
+
+
+def _curve(rows: Rows, fit: Response, offers: Floats) -> list[Section]:
+    """The share who would buy under each offer. Its interval is that of the rise from the first."""
+    chance = fit.curve(rows, offers)
+    ends = np.array([fit.curve(rows, offers, end) for end in fit.ends])
+    band = np.vstack([chance, np.clip(chance[0] + ends - ends[:, :1], 0, 1)])
+    return [
+        {"offer": offer, "estimate": points[0], "low": min(points), "high": max(points)}
+        for offer, points in zip(offers.tolist(), band.T.tolist(), strict=True)
+    ]
+
+
+def shares_by_cell(finding: Finding, drivers: Sequence[pl.Series], cell: Ints) -> Section | None:
+    """The fitted offer shares in each group, or along the curve. None if they are all the same."""
+    if not drivers or finding.response is None or finding.used_shares:
+        return None
+    places = pl.DataFrame({f"by{k}": values for k, values in enumerate(drivers)})
+    places = places.group_by(cell=pl.Series(cell)).agg(
+        *(
+            pl.median(f"by{k}") if is_curve(v) else pl.first(f"by{k}")
+            for k, v in enumerate(drivers)
+        ),
+        pl.len(),
+    )
+    shares = finding.response.shares
+    return {
+        "by": [values.name for values in drivers],
+        "cells": [
+            {"at": at, "rows": size, "shares": shares[number].tolist()}
+            for number, *at, size in places.sort("cell").iter_rows()
+        ],
+    }

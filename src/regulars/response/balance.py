@@ -1,0 +1,60 @@
+"""Whether the arms looked alike before the offers, as they must if the offers were random."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from regulars.arrays import Floats, Ints
+
+FALSE_ALARMS = 0.004
+"""At most this share of truly random assignments is refused, by Bonferroni's bound."""
+
+
+@dataclass(frozen=True)
+class Balance:
+    scores: dict[str, float]  # each measure's largest z; above 0 where more went with larger offers
+    critical: float
+
+    @property
+    def worst(self) -> str | None:
+        """The measure on which the arms differ most, if that is more than chance explains."""
+        name = max(self.scores, key=lambda name: abs(self.scores[name]), default=None)
+        return name if name is not None and abs(self.scores[name]) > self.critical else None
+
+
+def centred(values: Floats, stratum: Ints, weight: Floats | None = None) -> Floats:
+    """Each value less the mean of its stratum."""
+    total = np.bincount(stratum, values if weight is None else values * weight)
+    return np.asarray(values - (total / np.maximum(np.bincount(stratum, weight), 1))[stratum])
+
+
+def check_balance(
+    offer: Floats, measures: Mapping[str, Floats], stratum: Ints, weight: Floats | None = None
+) -> Balance:
+    """Score tests of the offer against each earlier measure, within strata. All are (rows,).
+
+    The offer enters by its size, and as the lowest and the highest arm against the rest. `weight`
+    makes a sample of the non-buyers stand for all of them.
+    """
+    is_lowest, is_highest = offer == offer.min(), offer == offer.max()
+    ways = (
+        [offer] if (is_lowest | is_highest).all() else [offer, -1.0 * is_lowest, 1.0 * is_highest]
+    )
+    contrasts = np.array([centred(way, stratum, weight) for way in ways])
+    size = np.bincount(stratum)
+    spread = np.array([np.bincount(stratum, way**2) for way in contrasts]) / np.maximum(size, 1)
+    # A rare measure that misses a small arm by luck would look certain by its own scatter alone.
+    squares = np.vstack([contrasts**2, spread[:, stratum]])
+    squares *= (size / np.maximum(size - 1, 1))[stratum]
+    scores = {}
+    for name, values in measures.items():
+        if np.ptp(values) == 0:
+            continue
+        apart = centred(values, stratum, weight) * (1 if weight is None else weight)
+        variance = (squares @ apart**2).reshape(2, -1).max(axis=0)
+        z = contrasts @ apart / np.sqrt(variance + 1e-12)
+        scores[name] = float(z[np.abs(z).argmax()])
+    tests = max(len(scores), 1) * len(ways)
+    return Balance(scores, NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / tests))

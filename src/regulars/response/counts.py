@@ -1,0 +1,137 @@
+"""The response in numbers of purchases, and the share of it that lasts.
+
+Profit follows the number of purchases. The chance of buying at all understates its lift, since
+customers who look alike buy at different rates and the keen ones would have bought once anyway.
+So an offer r is taken to multiply a tier's purchases by exp(k·r), and k solves
+
+    Σ w·(r − r̄)·(purchases·exp(−k·r) − μ) = 0,
+
+where r̄ is the mean offer among comparable customers. Random offers make this valid for any
+expected purchases μ and weights w that come from before the offer; good ones make it precise.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regulars.arrays import Bools, Floats, Ints
+from regulars.numerics.logit import fit_logit
+from regulars.response.by_tier import TierSlopes, lean
+
+_LARGEST_LIFT = 8.0
+"""Of the log of the lift between the least and the largest offer."""
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A row for each offer."""
+
+    offer: Floats
+    contrast: Floats  # r − r̄
+    tier: Ints
+    peer: Ints  # a group with like prospects
+    customer: Ints
+    first: Floats  # purchases in the offer's window
+    later: Floats  # purchases in the two windows after it
+    followed: Bools  # those two are over, and no other offer fell in them
+
+
+@dataclass(frozen=True)
+class Lasting:
+    share: float  # from 0 to 1
+    draws: Floats  # paired with the draws of the slopes
+
+
+def count_response(
+    rows: Counted, tiers: int, rng: np.random.Generator
+) -> tuple[TierSlopes, Lasting | None] | None:
+    """Each tier's k, and what lasts where enough rows were followed. None if k has no solution."""
+    weight = _weights(rows.first, rows.peer) * rows.contrast
+    above = rows.offer - rows.offer.mean()
+    slope, span = 0.0, float(np.ptp(rows.offer))
+    for _ in range(50):
+        plain = rows.first * np.exp(-slope * above)
+        expected = _peer_mean(plain, rows.peer)
+        scores = weight * (plain - expected)
+        steepness = float(weight @ (plain * above - _peer_mean(plain * above, rows.peer)))
+        if steepness <= 0 or abs(slope) * span > _LARGEST_LIFT:
+            return None
+        move = float(np.clip(scores.sum() / steepness, -1 / span, 1 / span))
+        if abs(move) * span < 1e-3:
+            break
+        slope += move
+    else:
+        return None
+
+    steep = np.bincount(rows.tier, weight * rows.contrast * expected, tiers)
+    steep *= steepness / steep.sum()
+    # A small tier's own scatter can be nil by luck; purchases scatter at least as Poisson's do.
+    least = np.bincount(rows.tier, weight**2 * expected, tiers) * min(
+        1, _dispersion(plain, expected)
+    )
+    variance = np.maximum(np.bincount(rows.tier, scores**2, tiers), least) + 1e-12
+    variance *= inflation(scores, rows.customer)
+    pull = steep * np.bincount(rows.tier, scores, tiers) / variance
+    slopes = lean(slope, np.diag(steep**2 / variance), pull, rng)
+    return slopes, _lasting(rows, scores, slopes.common_scores, rng)
+
+
+def _lasting(
+    rows: Counted, scores: Floats, paired: Floats, rng: np.random.Generator
+) -> Lasting | None:
+    """Purchases added over three windows, as a share of those added in the first."""
+    kept = rows.followed
+    if not kept.any() or np.ptp(rows.offer[kept]) == 0:
+        return None
+    peer, first, later = rows.peer[kept], rows.first[kept], rows.later[kept]
+    weight = _weights(later, peer) * rows.contrast[kept]
+    terms = np.zeros((3, len(kept)))
+    terms[0] = scores
+    terms[1:, kept] = [weight * (values - _peer_mean(values, peer)) for values in (first, later)]
+    by_customer = np.array([np.bincount(rows.customer, term) for term in terms])
+    covariance = by_customer @ by_customer.T
+    # Given the draw of the slope, the two sums have the usual conditional normal distribution.
+    shared = covariance[0, 1:] / np.sqrt(covariance[0, 0] + 1e-12)
+    rest = covariance[1:, 1:] - np.outer(shared, shared)
+    noise = rng.multivariate_normal(np.zeros(2), rest, len(paired), check_valid="ignore")
+    added = terms[1:].sum(axis=1)
+    now, after = np.vstack([added, added + paired[:, None] * shared + noise]).T
+    share = np.where(now > 0, np.clip(1 + after / np.maximum(now, 1e-12), 0, 1), 0.0)
+    return Lasting(float(share[0]), share[1:])
+
+
+def inflation(scores: Floats, customer: Ints) -> float:
+    """How many times the variance of Σ scores grows when each customer's rows go together."""
+    return max(1.0, float((np.bincount(customer, scores) ** 2).sum() / (scores @ scores + 1e-12)))
+
+
+def _peer_mean(values: Floats, peer: Ints) -> Floats:
+    return np.asarray(np.bincount(peer, values) / np.maximum(np.bincount(peer), 1))[peer]
+
+
+def _dispersion(values: Floats, expected: Floats) -> float:
+    return float(((values - expected) ** 2).sum() / max(expected.sum(), 1e-12))
+
+
+def _weights(purchases: Floats, peer: Ints) -> Floats:
+    """Mean over variance, for a variance of μ + φμ²: the keenest customers scatter the most."""
+    mean = _peer_mean(purchases, peer)
+    excess = max(float(((purchases - mean) ** 2 - mean).sum() / (mean @ mean + 1e-12)), 0.0)
+    return 1 / (1 + excess * mean)
+
+
+def shift_to(log_odds: Floats, count: Floats, chance: float) -> float:
+    """What to add to every log-odds so that the mean chance of buying is `chance`."""
+    ones = np.ones(len(count))
+    fit = fit_logit(ones[:, None], chance * ones, weights=count, offset=log_odds, ridge=1e-6)
+    return float(fit.coefficients[0])
+
+
+def as_sensitivity(slopes: Floats, log_odds: Floats, offer: float) -> Floats:
+    """For each k, the log-odds slope under which `offer` multiplies by exp(k·offer) the purchase
+    rate, −log(1 − p), of customers with these log-odds."""
+    values, counts = np.unique(log_odds.round(1), return_counts=True)
+    moves = np.linspace(-12, 40, 521)
+    rate = np.logaddexp(0, values + moves[:, None]) @ counts
+    lift = np.log(rate / (np.logaddexp(0, values) @ counts))
+    return np.asarray(np.interp(slopes * offer, lift, moves) / offer)

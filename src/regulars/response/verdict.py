@@ -1,0 +1,99 @@
+"""Fit the response, and decide how much may be claimed for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from regulars.arrays import Floats, Ints
+from regulars.options.response import Method
+from regulars.response import checks
+from regulars.response.estimate import Response, estimate_response
+from regulars.response.rows import Rows, offer_levels
+from regulars.response.shares import ONE_CELL, Cells
+
+Verdict: TypeAlias = Literal["measured", "model-dependent", "unknown"]
+
+_SAME_OFFER = 0.005
+"""Offers worked out from rounded money match a declared level to within this."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason not to say `measured`. pipeline/response/wording.py puts each kind into words."""
+
+    kind: str
+    about: str | float | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    doubts: tuple[Doubt, ...] = ()  # the gravest first
+    rows: Rows | None = None  # grouped
+    levels: Floats | None = None
+    response: Response | None = None
+    used_shares: bool = False
+
+
+def find_response(
+    rows: Rows,
+    cells: Cells = ONE_CELL,
+    *,
+    method: Method = "mle",
+    randomised: bool = False,
+    shares: dict[float, float] | None = None,
+    splits: Sequence[Ints] = (),
+    doubts: Sequence[Doubt] = (),
+    inflation: float = 1.0,
+    seed: int = 0,
+) -> Finding:
+    """`shares` declares the offers random too. They must be possible within the groups of each of
+    `splits` (rows,). `doubts` are those that the caller has already found, such as unlike arms."""
+    if rows.bought.all() or not rows.bought.any():
+        return Finding("unknown", (Doubt("same outcome"),))
+    grouped = rows.grouped()
+    levels = offer_levels(grouped.offer[grouped.seen], grouped.count[grouped.seen])
+    found, known = list(doubts), None
+    if shares is not None:
+        declared = np.array(sorted(shares))
+        known = np.array([shares[level] for level in declared]) / sum(shares.values())
+        strays = levels[np.abs(levels[:, None] - declared).min(axis=1) > _SAME_OFFER]
+        bad = strays[0] if len(strays) else checks.impossible_level(rows, declared, known, splits)
+        if bad is not None:
+            found, known = [Doubt("impossible shares", float(bad)), *found], None
+        elif len(levels):
+            levels = declared
+    if len(levels) < 2:
+        return Finding("unknown", (Doubt("no variation"),), grouped)
+    if not (randomised or shares is not None):
+        found.append(Doubt("not declared"))
+    if method == "naive" and not grouped.seen.all():
+        found, known = [Doubt("naive"), *found], None
+
+    fit = estimate_response(
+        grouped, levels, cells, method=method, shares=known, inflation=inflation, seed=seed
+    )
+    found += _record_doubts(grouped, levels, fit, known is not None)
+    finding = Finding("model-dependent", tuple(found), grouped, levels, fit, known is not None)
+    if fit.estimate is None or fit.error is None:
+        kind = "flat" if fit.converged or fit.error is None else "not converged"
+        return replace(finding, verdict="unknown", doubts=(Doubt(kind), *found))
+    return finding if found else replace(finding, verdict="measured")
+
+
+def _record_doubts(rows: Rows, levels: Floats, fit: Response, has_shares: bool) -> list[Doubt]:
+    """Whether enough is on record of who was offered what."""
+    if rows.seen.all():
+        return []
+    if (level := checks.level_missing_from_sample(rows, levels)) is not None:
+        return [Doubt("partial record", level)]
+    if has_shares:
+        return []
+    recorded = np.bincount(rows.bought, rows.count * rows.seen, 2)
+    if recorded[0] == 0:
+        return [Doubt("buyers only")]
+    if (recorded < checks.FEWEST_SAMPLED)[np.array(rows.seen_rates()) < 1].any():
+        return [Doubt("small sample", float(recorded.min()))]
+    return [Doubt("overruled")] if checks.model_overrules_sample(rows, levels, fit) else []
