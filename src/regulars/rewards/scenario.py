@@ -74,6 +74,8 @@ class Scenario(_Keys, frozen=True, kw_only=True):
     list_price: Annotated[float, Meta(ge=1e-9, le=_HUGE)]
     unit_cost: _Amount | None = None
     margin: _Fraction | None = None
+    horizon: Annotated[int, Meta(ge=1, le=100_000)] | None = None
+    """Days that the demand covers. It is quoted with the results and changes none."""
     sigma_power: Annotated[float, Meta(ge=0, le=1)] = 0.5
     lasting: _Fraction | None = None
     rewards: tuple[_Fraction, ...] | None = None

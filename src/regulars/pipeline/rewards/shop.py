@@ -50,10 +50,11 @@ def reward_shop(
     seed: int,
     *,
     ids: pl.Series,
+    horizon: int,
 ) -> Stage[RewardModel]:
     """Advice on each tier's reward, each customer's reward, and the scenario behind them.
 
-    Arrays are (customers,): the tier, expected list-price spend over the horizon, present reward,
+    Arrays are (customers,): the tier, expected list-price spend over `horizon` days, present reward,
     and the chance of buying in 30 days, on which a what-if builds where no response is usable.
     """
     usable = ("measured", "model-dependent") if options.accept_model_dependent else ("measured",)
@@ -66,6 +67,7 @@ def reward_shop(
             demand="fitted",
             list_price=1.0,
             margin=margin,
+            horizon=horizon,
             rewards=_allowed_rewards(demand, margin, options),
             ordered=options.ordered_rewards,
             max_step=options.max_step,

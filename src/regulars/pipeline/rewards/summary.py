@@ -45,6 +45,7 @@ def reward_summary(accounts: Accounts, advice: Advice) -> Section:
         "structure": scenario.structure,
         "list_price": scenario.list_price,
         "margin": None if cost is None else _reward(scenario, cost),
+        "horizon": scenario.horizon,
         "budget": scenario.budget,
         "offer_range": measured and list(measured.offer_range),
         "lasting": scenario.lasting,

@@ -73,7 +73,7 @@ def _answer(figures: Section) -> str:
         return f"Give no reward: none would earn back its cost. {_break_even(figures)}"
     plan, gain = _plan(figures), _gain(figures)
     if reason == "likely gain":
-        return f"Give {plan}. That should {gain}. {_cost(figures)}"
+        return f"Give {plan}. That should {gain}.{_cost(figures)}"
     doubt = {
         "uncertain": "but it could also lose money",
         "too early": "but only if the added purchases last, and it is too early to tell",
@@ -90,7 +90,7 @@ def _what_if_answer(figures: Section) -> str:
         outcome = f", for the same {figures['maximises']} as now, {number(figures['objective'])}."
     else:
         total = number(figures["best_objective"])
-        outcome = f". It would {_gain(figures)}, making {total} in all. {_cost(figures)}"
+        outcome = f". It would {_gain(figures)}, making {total} in all.{_cost(figures)}"
     keep = f" {_KEEP} until that is measured." if figures["reason"] == "what-if" else ""
     if figures["reason"] in ("uncertain", "too early", "untested", "no gain"):
         keep = f" {_KEEP}: even so, a gain is not likely enough."
@@ -112,6 +112,8 @@ def _gain(figures: Section) -> str:
     gain, objective = figures["versus_present"]["gain"], figures["maximises"]
     verb = "raise" if gain["estimate"] >= 0 else "lower"
     words = f"{verb} {objective} by {number(abs(gain['estimate']))}"
+    if figures["horizon"]:
+        words += f" over {count(figures['horizon'], 'day')}"
     if gain["low"] is None:
         return words
     return f"{words} (a change of {number(gain['low'])} to {number(gain['high'])})"
@@ -122,8 +124,8 @@ def _cost(figures: Section) -> str:
     if cost <= 0 or any(tier["best_reward"] < 0 for tier in figures["tiers"]):
         return ""
     return (
-        f"The rewards cost {number(cost)}, of which {number(anyway)} goes to purchases that would "
-        "be made anyway."
+        f" The rewards cost {number(cost)}, of which {number(anyway)} goes to purchases that "
+        "would be made anyway."
     )
 
 
