@@ -14,7 +14,7 @@ from regulars.arrays import Bools, Floats
 from regulars.numerics.newton import maximise
 
 # Rows are taken in blocks, so that temporaries stay in the cache and memory does not grow.
-_BLOCK = 8192
+_BLOCK = 4096
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class LogitFit:
     converged: bool
 
     def covariance(self) -> Floats:
-        return np.linalg.pinv(self.information, hermitian=True)
+        return np.asarray(np.linalg.pinv(self.information, hermitian=True), dtype=np.float64)
 
 
 def sigmoid(log_odds: ArrayLike) -> Floats:
@@ -40,6 +40,17 @@ def softmax(log_odds: Floats) -> tuple[Floats, Floats]:
     scaled = np.exp(log_odds - top)
     total = scaled.sum(axis=0) + np.exp(-top)
     return scaled / total, top + np.log(total)
+
+
+def row_derivatives(log_odds: Floats, chosen: Floats | Bools) -> tuple[Floats, Floats, Floats]:
+    """Each row's log-likelihood, its slope in the log-odds, and minus its curvature.
+
+    The arguments are (choices, rows); the results (rows,), (choices, rows) and
+    (choices, choices, rows).
+    """
+    chance, normaliser = softmax(log_odds)
+    curvature = chance[:, None] * (np.eye(len(chance))[:, :, None] - chance)
+    return (chosen * log_odds).sum(axis=0) - normaliser, chosen - chance, curvature
 
 
 def log_likelihood(
@@ -58,16 +69,16 @@ def log_likelihood(
     hessian = np.zeros((choices, features, choices, features))
     for first in range(0, len(x), _BLOCK):
         rows = slice(first, first + _BLOCK)
-        block, chosen = x[rows].T, y[rows].reshape(-1, choices).T
-        weight = 1.0 if weights is None else weights[rows]
+        block = np.asarray(x[rows].T, dtype=np.float64)
         log_odds = beta @ block if offset is None else beta @ block + offset[rows].T
-        chance, normaliser = softmax(log_odds)
-        value += float((weight * ((chosen * log_odds).sum(axis=0) - normaliser)).sum())
-        gradient += (weight * (chosen - chance)) @ block.T
+        parts = row_derivatives(log_odds, y[rows].reshape(-1, choices).T)
+        values, slope, curvature = parts if weights is None else (weights[rows] * p for p in parts)
+        value += float(values.sum())
+        gradient += slope @ block.T
         for c in range(choices):
             for d in range(c + 1):
-                curvature = weight * chance[c] * ((c == d) - chance[d])
-                hessian[c, :, d] = hessian[d, :, c] = hessian[c, :, d] - block * curvature @ block.T
+                hessian[c, :, d] -= block * curvature[c, d] @ block.T
+                hessian[d, :, c] = hessian[c, :, d]
     return value, gradient.ravel(), hessian.reshape(beta.size, beta.size)
 
 
@@ -96,7 +107,8 @@ def fit_logit(
     def objective(beta: Floats) -> tuple[float, Floats, Floats]:
         value, gradient, hessian = log_likelihood(beta, x, y, weights, offset)
         pull = penalty * (beta - target)
-        return value - pull @ (beta - target) / 2, gradient - pull, hessian - np.diag(penalty)
+        value -= float(pull @ (beta - target)) / 2
+        return value, gradient - pull, hessian - np.diag(penalty)
 
     first = target if start is None else np.ravel(start)
     best = maximise(objective, first, radius=8.0, tolerance=tolerance)

@@ -1,0 +1,100 @@
+"""The ladder that a shop runs today, from the TOML file of --current-ladder."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from regulars.arrays import Floats, Ints
+from regulars.errors import InputError
+from regulars.inputs.toml import convert, read_toml
+from regulars.options.tiers import TierShopOptions
+from regulars.pipeline.tiers.model import POINTS, Rule, plain
+from regulars.pipeline.tiers.windows import measures_on, windows_of
+from regulars.tables import Shop
+
+MOST_PRESENT_TIERS = 20
+
+_Amount = Annotated[float, msgspec.Meta(ge=0, le=1e15)]
+
+
+class _Tier(msgspec.Struct, forbid_unknown_fields=True):
+    name: Annotated[str, msgspec.Meta(min_length=1)]
+    reward: Annotated[
+        float, msgspec.Meta(ge=0, lt=1, description="A reward is a fraction: write 0.05 for 5%.")
+    ] = 0.0
+    requires: Annotated[
+        dict[str, _Amount], msgspec.Meta(description="Write, say, requires = {purchases = 3}.")
+    ] = {}
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    tier: Annotated[
+        list[_Tier],
+        msgspec.Meta(
+            min_length=1,
+            max_length=MOST_PRESENT_TIERS,
+            description="Start each tier with a line [[tier]].",
+        ),
+    ]
+    points: dict[str, _Amount] = {}
+    window_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] | None = None
+
+
+@dataclass(frozen=True)
+class PresentLadder:
+    rule: Rule
+    rewards: tuple[float, ...]
+    window_days: int | None = None  # None: the window of the proposed ladder
+
+
+def read_present(options: TierShopOptions) -> PresentLadder | None:
+    source = options.current_ladder
+    if source is None:
+        return None
+    name, data = (
+        ("current_ladder", source) if isinstance(source, dict) else (str(source), read_toml(source))
+    )
+    file = convert(data, _File, name)
+    tiers = file.tier
+    if problems := _problems(tiers, has_points=bool(file.points)):
+        raise InputError(*(f"{name}: {problem}" for problem in problems))
+    if any(tiers[0].requires.values()):
+        tiers = [_Tier("No tier"), *tiers]
+    requires = tuple({m: plain(least) for m, least in t.requires.items() if least} for t in tiers)
+    points = {measure: plain(worth) for measure, worth in file.points.items()}
+    rule = Rule(tuple(tier.name for tier in tiers), requires, points or None)
+    return PresentLadder(rule, tuple(tier.reward for tier in tiers), file.window_days)
+
+
+def present_tiers(present: PresentLadder, shop: Shop, day: int) -> Ints:
+    window = present.window_days or windows_of(shop).past
+    return present.rule.tier_of(
+        measures_on(shop, day, window, present.rule.measures, "The present ladder")
+    )
+
+
+def present_rewards(present: PresentLadder | None, shop: Shop) -> Floats:
+    """Each customer's reward today; 0 with no ladder."""
+    if present is None:
+        return np.zeros(len(shop.ids))
+    return np.array(present.rewards, dtype=np.float64)[present_tiers(present, shop, shop.today)]
+
+
+def _problems(tiers: list[_Tier], has_points: bool) -> list[str]:
+    problems = []
+    for lower, higher in combinations(tiers, 2):
+        if lower.name == higher.name:
+            problems.append(f'two tiers are named "{lower.name}". Rename one.')
+        elif all(least <= lower.requires.get(m, 0) for m, least in higher.requires.items()):
+            problems.append(
+                f'"{higher.name}" asks for no more than "{lower.name}" before it, so nobody would '
+                f'be in "{lower.name}". List the tiers from the lowest to the highest, each with '
+                "its own requires = {…}."
+            )
+    asked = {measure for tier in tiers for measure in tier.requires}
+    if has_points and asked != {POINTS}:
+        problems.append("with points = {…}, each tier asks for a total: requires = {points = 100}.")
+    return problems[:5]

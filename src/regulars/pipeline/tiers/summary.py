@@ -1,0 +1,206 @@
+"""The figures of the stage's section of summary.json."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from regulars.arrays import Floats, Ints
+from regulars.options.tiers import TierOptions
+from regulars.pipeline.handover import Section
+from regulars.pipeline.tiers import wording
+from regulars.pipeline.tiers.evidence import advantage, evidence
+from regulars.pipeline.tiers.fitting import Columns
+from regulars.pipeline.tiers.model import Rule, TierModel, rule_of
+from regulars.pipeline.tiers.present import PresentLadder
+from regulars.tiers.demand import block_diagonal
+from regulars.tiers.plain import PlainFit
+from regulars.tiers.stability import Bootstrap
+from regulars.tiers.study import Study
+from regulars.tiers.terms import in_plain_units
+
+_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+
+
+def rungs(
+    rule: Rule, tier: Ints, fitted_tier: Ints, chose: Ints, spend: Floats | None = None
+) -> list[Section]:
+    """`tier` and `spend` are everyone's today; buying rates are of the customers fitted on."""
+    tiers = len(rule.names)
+    fitted = np.bincount(fitted_tier, minlength=tiers).tolist()
+    spent = [None] * tiers if spend is None else np.bincount(tier, spend, tiers).round(2).tolist()
+    rates = buying_rates(fitted_tier, chose, tiers)
+    return [
+        rung | {"buying_rate": rates[k], "fitted_customers": fitted[k], "past_spend": spent[k]}
+        for k, rung in enumerate(_sizes(rule, tier))
+    ]
+
+
+def buying_rates(tier: Ints, chose: Ints, tiers: int) -> list[float | None]:
+    sizes, buyers = (np.bincount(who, minlength=tiers) for who in (tier, tier[chose > 0]))
+    return [float(b / n) if n else None for b, n in zip(buyers, sizes, strict=True)]
+
+
+def of_scoring(rule: Rule, tier: Ints) -> Section:
+    ladder = _sizes(rule, tier)
+    return {"ladder": ladder, "points": rule.points, "answer": wording.scored(ladder), "notes": []}
+
+
+def of_plain_fit(plain: PlainFit, model: TierModel, options: TierOptions) -> Section:
+    errors = _errors(model, block_diagonal(plain.covariance))
+    errors[plain.separated] = 0
+    return _fit(model, options, plain.log_likelihood, plain.found.gap) | {
+        "optimality": "proved" if plain.found.proved else "best found",
+        "raw": True,
+        "separated": [model.rule.names[k] for k in np.flatnonzero(plain.separated)],
+        "standard_errors": "given the ladder",
+        "coefficients": _coefficients(model, errors, None),
+    }
+
+
+def of_study(
+    studied: Study,
+    model: TierModel,
+    columns: Columns,
+    features: Sequence[int],
+    options: TierOptions,
+) -> Section:
+    learnt, trial, resampled = studied.learnt, studied.trial, studied.bootstrap
+    measures = columns.names(learnt.fitted.measures)
+    errors = _errors(model, learnt.demand.covariance())
+    draws = None
+    if resampled:
+        draws = resampled.coefficients @ in_plain_units(model.terms).T
+        errors = np.maximum(errors, draws.std(axis=0, ddof=1))
+    tested = rule_of(trial.ladder.ladder, columns.names(trial.ladder.measures))
+    section: Section = _fit(model, options, learnt.demand.log_likelihood, learnt.found.gap) | {
+        # Features, shrinkage and candidates were chosen greedily, whatever the last search proved.
+        "optimality": "best found",
+        "raw": False,
+        "choices_from": trial.trained_on + len(trial.chose),
+        "difference": advantage(trial, "pooled_transformed"),
+        "evidence": evidence(trial, tested, model.categories, options.cutoff),
+        "stability": resampled and _stability(resampled, model.rule, measures),
+        "rounding": studied.rounding
+        and {
+            "log_likelihood_cost": studied.rounding.log_likelihood,
+            "customers": studied.rounding.customers,
+            "share_moved": studied.rounding.moved,
+            "unrounded": list(rule_of(studied.rounding.unrounded, measures).requires),
+        },
+        "shrinkage": learnt.demand.shrinkage,
+        "standard_errors": "include the search" if resampled else "given the ladder",
+        "coefficients": _coefficients(model, errors, draws),
+    }
+    used = section["features"]["used"]
+    section["features"]["dropped"] = [
+        n for n in dict.fromkeys(columns.names(features)) if n not in used
+    ]
+    if "present_ladder" in trial.chances:
+        section["present"] = {"proposed_is": advantage(trial, "present_ladder")}
+    return section
+
+
+def moves(
+    present: PresentLadder, now: Ints, proposed: Rule, tier: Ints, rates: list[float | None]
+) -> Section:
+    """The present ladder today, and the customers in each present (row) and proposed tier."""
+    shape = len(present.rule.names), len(proposed.names)
+    counts = np.bincount(now.astype(int) * shape[1] + tier, minlength=np.prod(shape)).reshape(shape)
+    return {
+        "ladder": [
+            rung | {"reward": present.rewards[k], "buying_rate": rates[k]}
+            for k, rung in enumerate(_sizes(present.rule, now))
+        ],
+        "points": present.rule.points,
+        "moves": counts.tolist(),
+        "up": int(np.triu(counts, 1).sum()),
+        "down": int(np.tril(counts, -1).sum()),
+        "same": int(np.trace(counts)),
+    }
+
+
+def _sizes(rule: Rule, tier: Ints) -> list[Section]:
+    sizes = np.bincount(tier, minlength=len(rule.names)).tolist()
+    return [
+        {
+            "name": name,
+            "requires": needs,
+            "in_words": wording.requirement(needs),
+            "customers": size,
+            "share": size / max(len(tier), 1),
+        }
+        for name, needs, size in zip(rule.names, rule.requires, sizes, strict=True)
+    ]
+
+
+def _fit(
+    model: TierModel, options: TierOptions, log_likelihood: float, gap: float | None
+) -> Section:
+    return {
+        "log_likelihood": log_likelihood,
+        "tiers_asked": options.tiers,
+        "rule": options.rule,
+        "measures": model.rule.measures,
+        "points": model.rule.points,
+        "categories": list(model.categories),
+        "solver": options.solver,
+        "gap": gap,
+        "features": {"used": list(dict.fromkeys(source.column for source in model.inputs))},
+    }
+
+
+def _errors(model: TierModel, covariance: Floats) -> Floats:
+    """Standard errors in the units of the terms, shaped like the coefficients."""
+    tiers, choices, terms = model.coefficients.shape
+    change = np.kron(np.eye(tiers * choices), in_plain_units(model.terms))
+    variance = ((change @ covariance) * change).sum(axis=1)
+    return np.asarray(np.sqrt(np.maximum(variance, 0)).reshape(tiers, choices, terms))
+
+
+def _coefficients(model: TierModel, errors: Floats, draws: Floats | None) -> list[Section]:
+    """Log-odds per unit of each term. `spread` is the term's standard deviation."""
+    estimates = model.coefficients @ in_plain_units(model.terms).T
+    labels = ["intercept", *(wording.term(t, model.inputs[t.feature].label) for t in model.terms)]
+    spreads = [None, *(term.spread for term in model.terms)]
+    quantiles = None if draws is None else np.quantile(draws, _QUANTILES, axis=0)
+    return [
+        {
+            "tier": model.rule.names[k],
+            "category": model.categories[c] if model.categories else None,
+            "term": labels[t],
+            "estimate": float(estimates[k, c, t]),
+            "standard_error": float(errors[k, c, t]) or None,
+            "spread": spreads[t],
+            "quantiles": None if quantiles is None else quantiles[:, k, c, t].tolist(),
+        }
+        for k, c, t in np.ndindex(estimates.shape)
+    ]
+
+
+def _stability(resampled: Bootstrap, rule: Rule, measures: list[str]) -> Section:
+    rules = [rule_of(ladder, measures) for ladder in resampled.ladders]
+    thresholds = []
+    for k, tier in enumerate(rule.names[1:], start=1):
+        for name in dict.fromkeys(name for other in (rule, *rules) for name in other.asked):
+            # Totals under other points are on another scale.
+            found = Counter(
+                other.requires[k].get(name) for other in rules if other.points == rule.points
+            )
+            values = sorted(found, key=lambda value: -np.inf if value is None else value)
+            thresholds.append(
+                {
+                    "tier": tier,
+                    "measure": name,
+                    "chosen": rule.requires[k].get(name),
+                    "values": values,
+                    "shares": [found[value] / len(rules) for value in values],
+                }
+            )
+    return {
+        "resamples": len(rules),
+        "customers": resampled.customers,
+        "same_ladder": sum(other == rule for other in rules) / len(rules),
+        "same_tier": float(resampled.agreement.mean()),
+        "thresholds": thresholds,
+    }

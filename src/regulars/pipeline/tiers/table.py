@@ -1,0 +1,128 @@
+"""`regulars tiers`: a ladder for any table with a row for each customer."""
+
+import numpy as np
+import polars as pl
+
+from regulars.errors import InputError
+from regulars.options.tiers import TierOptions, TierTableOptions
+from regulars.pipeline.handover import Section, Stage
+from regulars.pipeline.tiers import summary, wording
+from regulars.pipeline.tiers.fitting import (
+    Columns,
+    check_sizes,
+    counts_of,
+    milp_of,
+    no_ladder,
+    task_of,
+)
+from regulars.pipeline.tiers.inputs import (
+    Features,
+    Input,
+    check_numbers,
+    column,
+    is_mostly_numbers,
+    usable_features,
+)
+from regulars.pipeline.tiers.model import TierModel, model_of
+from regulars.pipeline.tiers.outcome import check_enough, read_outcome
+from regulars.pipeline.tiers.standing import standing
+from regulars.tiers.customers import Customers, order_by_content
+from regulars.tiers.plain import fit_plain
+from regulars.tiers.solve import Wanted, find_ladder
+from regulars.tiers.study import Rivals, study
+
+
+def tier_table(
+    table: pl.DataFrame, asked: TierTableOptions, options: TierOptions, seed: int
+) -> Stage[TierModel]:
+    by = _checked_measures(table, asked, options)
+    outcome = read_outcome(table[asked.outcome])
+    check_enough(outcome.chose[outcome.chose >= 0], raw=asked.raw)
+    usable = _features(table, asked)
+    choices = max(len(outcome.categories), 1)
+    check_sizes(by, len(usable.inputs), choices, options)
+
+    columns = Columns(tuple(dict.fromkeys([*usable.inputs, *map(Input, by)])))
+    values = [source.values(table) for source in columns.inputs]
+    rows = order_by_content([*values, outcome.chose])
+    customers = Customers(values, outcome.chose, rows[outcome.chose[rows] >= 0], choices)
+    features, measures = tuple(range(len(usable.inputs))), columns.of(by)
+    milp = milp_of(options, len(customers))
+    if asked.raw:
+        wanted = Wanted(counts_of(options)[0], options.rule == "hyperplane", rounded=False)
+        plain = fit_plain(
+            customers, features, measures, wanted, options.min_share, milp or find_ladder
+        )
+        if plain is None:
+            raise no_ladder(by, options)
+        model = model_of(plain.fitted, columns.inputs, outcome.categories)
+        section = summary.of_plain_fit(plain, model, options)
+    else:
+        social = asked.social or by
+        rivals = Rivals(
+            [j for j in features if columns.inputs[j].column in social],
+            columns.of([name for name in by if name not in social]),
+        )
+        task = task_of(features, [measures], options, seed, choose=False)
+        studied = study(customers, task, counts_of(options), rivals, options.bootstrap, milp)
+        if studied is None:
+            raise no_ladder(by, options)
+        model = model_of(studied.learnt.fitted, columns.inputs, outcome.categories)
+        section = summary.of_study(studied, model, columns, features, options)
+
+    tier = model.rule.tier_of(table)
+    ladder = summary.rungs(model.rule, tier, tier[customers.rows], customers.chose())
+    section = {"ladder": ladder, **section, "fitted_customers": len(customers)}
+    section["features"]["left_out"] = usable.left_out
+    notes = usable.notes + wording.on_outcome(asked.outcome, outcome, table.height - len(customers))
+    return Stage(wording.explained(section, notes), model, _columns(model, table))
+
+
+def score_table(model: TierModel, table: pl.DataFrame) -> Stage[TierModel]:
+    for name in model.rule.measures:
+        check_numbers(column(table, name, "The model"), "a measure of the ladder")
+    for source in model.inputs:
+        cells = column(table, source.column, "The model")
+        if source.level is None and not is_mostly_numbers(cells):
+            check_numbers(cells, "a feature of the model")
+    section: Section = summary.of_scoring(model.rule, model.rule.tier_of(table))
+    return Stage(section, model, _columns(model, table))
+
+
+def _columns(model: TierModel, table: pl.DataFrame) -> pl.DataFrame:
+    chances = model.chances(table)
+    stands = standing(model.rule, table, model.rule.tier_of(table))
+    each = {f"p_buy_{name}": chances[c] for c, name in enumerate(model.categories)}
+    bought = pl.DataFrame({"p_buy": np.minimum(chances.sum(axis=0), 1), **each})
+    return stands.select("tier", *bought, pl.exclude("tier"))
+
+
+def _checked_measures(
+    table: pl.DataFrame, asked: TierTableOptions, options: TierOptions
+) -> list[str]:
+    problems = []
+    if not asked.outcome:
+        problems.append("Say which column holds the outcome, such as --outcome bought.")
+    if not asked.by:
+        problems.append("Say which columns the tiers may ask for, such as --by reviews,friends.")
+    if asked.outcome in (*asked.by, *asked.features):
+        problems.append(
+            f'"{asked.outcome}" is the outcome, so it cannot be in --by or --features. Remove it.'
+        )
+    if asked.raw and options.tiers == "auto":
+        problems.append("--raw holds no customers out, so it needs a number, such as --tiers 3.")
+    if problems:
+        raise InputError(*problems)
+    column(table, asked.outcome, "--outcome")
+    for name in asked.social:
+        column(table, name, "--social")
+    for name in asked.by:
+        check_numbers(column(table, name, "--by"), "in --by")
+    return list(dict.fromkeys(asked.by))
+
+
+def _features(table: pl.DataFrame, asked: TierTableOptions) -> Features:
+    names = asked.features or [name for name in table.columns if name != asked.outcome]
+    return usable_features(
+        table, list(dict.fromkeys(names)), asked.features + asked.by, raw=asked.raw
+    )

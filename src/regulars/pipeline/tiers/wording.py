@@ -1,0 +1,212 @@
+"""The stage's plain sentences, written from the figures in its summary."""
+
+from itertools import pairwise
+
+from regulars.phrases import count, listing, number, percent
+from regulars.pipeline.handover import Section
+from regulars.pipeline.tiers.outcome import Outcome
+from regulars.tiers.terms import Term
+
+_COUNTED = (
+    "purchases",
+    "reviews",
+    "friends",
+    "shares",
+    "referrals",
+    "messages",
+    "networks",
+    "points",
+)
+_STABLE = 0.9  # share of customers who keep their tier
+_FEW_HELD_OUT_BUYERS = 50
+_COSTLY_ROUNDING = 10.0
+_SUSPICIOUS_AUC = 0.99
+
+
+def amount(name: str, value: float, more: str = "") -> str:
+    """ "5 reviews", "1 more friend", "200 in spend", "3 friend_cnt"."""
+    noun = "in spend" if name == "spend" else name[:-1] if name in _COUNTED and value == 1 else name
+    figure = f"{value:,.2f}" if name == "spend" and value % 1 else f"{value:,.12g}"
+    return f"{figure} {more}{noun}"
+
+
+def lacking(name: str, gap: float) -> str:
+    return amount(name, gap, "more ") if gap else f"a value for {name}"
+
+
+def requirement(requires: dict[str, float]) -> str:
+    return listing(amount(name, least) for name, least in requires.items()) or "Everyone"
+
+
+def term(term: Term, name: str) -> str:
+    log = f"log(1 + {name})" if term.unit == 1 else f"log(1 + {name} / {term.unit:g})"
+    return {
+        "linear": name,
+        "log": log,
+        "squared": f"({name} − {term.middle:g})²",
+        "log squared": f"({log} − {term.middle:g})²",
+        "zero": f"{name} is 0",
+        "missing": f"{name} is missing",
+    }[term.shape]
+
+
+def scored(ladder: list[Section]) -> str:
+    sizes = listing(f"{rung['customers']:,} in {rung['name']}" for rung in ladder)
+    return f"The saved ladder puts {sizes}."
+
+
+def on_outcome(name: str, outcome: Outcome, unknown: int) -> list[str]:
+    notes = []
+    if outcome.categories:
+        notes.append(
+            f'"{name}" was read as a choice among {listing(outcome.categories)}, or nothing.'
+        )
+    if unknown:
+        notes.append(
+            f'{count(unknown, "row")} with no "{name}" got a tier but took no part in the fit.'
+        )
+    return notes
+
+
+def explained(section: Section, notes: list[str]) -> Section:
+    said = {"answer": _answer(section), "trust": _trust(section), "next": _next(section)}
+    return said | {"notes": _notes(section) + notes} | section
+
+
+def _answer(section: Section) -> str:
+    lowest, *higher = ladder = section["ladder"]
+    days = section.get("future_days")
+    bought = f"bought again within {days} days" if days else "bought"
+    if not higher:
+        rate = f"{percent(lowest['buying_rate'])} of customers {bought}."
+        if section["tiers_asked"] != "auto":
+            return f"Everyone is in one tier. {rate}"
+        return f"One tier is enough: no ladder foretold buying better than a single model. {rate}"
+    asks = "; ".join(
+        f"{rung['name']} for {rung['in_words']} ({count(rung['customers'], 'customer')})"
+        for rung in higher
+    )
+    rates = listing(f"{percent(rung['buying_rate'])} in {rung['name']}" for rung in ladder)
+    return (
+        f"{len(ladder)} tiers: {asks}; {lowest['name']} for everyone else. "
+        f"{_how_counted(section)}The share who {bought} was {rates}."
+    )
+
+
+def _how_counted(section: Section) -> str:
+    said = ""
+    if points := section["points"]:
+        units = {name: name[:-1] if name in _COUNTED else f"unit of {name}" for name in points}
+        each = (f"{amount('points', points[name])} per {units[name]}" for name in points)
+        said = f"Customers earn {listing(each)}. "
+    recent = [name for name in section["measures"] if name in (*_COUNTED, "spend")]
+    if "window_days" in section and (recent := [name for name in recent if name != "friends"]):
+        said += f"Count {listing(recent)} over the last {section['window_days']} days. "
+    return said
+
+
+def _trust(section: Section) -> str:
+    if section["raw"]:
+        best = "proved the best" if section["optimality"] == "proved" else "the best found"
+        return (
+            f"This ladder is {best} for these rows. It was not tried on others, so it may only fit "
+            "their noise, and its standard errors ignore the search."
+        )
+    evidence = section["evidence"]
+    held_out = count(evidence["customers"], "held-out customer")
+    if len(section["ladder"]) == 1:
+        return f"Judged on {held_out}."
+    if section["difference"]["verdict"] == "better":
+        said = (
+            f"The tiers really behave differently: on {held_out} they foretold buying better than "
+            "one model for everyone."
+        )
+    else:
+        said = (
+            f"The tiers do not behave differently beyond a smooth trend: on {held_out}, one model "
+            "for everyone foretold buying as well, so nothing special happens at these thresholds."
+        )
+    if stability := section["stability"]:
+        steady = "stable" if stability["same_tier"] >= _STABLE else "not stable"
+        said += (
+            f" The thresholds are {steady}: {percent(stability['same_tier'])} of customers keep "
+            "their tier when the ladder is found again on resampled data."
+        )
+    return said
+
+
+def _next(section: Section) -> str:
+    if section["raw"]:
+        return "Run again without --raw to see whether the ladder holds on held-out customers."
+    if len(section["ladder"]) == 1:
+        return "Treat customers alike, and use their chances of buying to decide whom to contact."
+    if section["difference"]["verdict"] == "better":
+        return (
+            "Publish the ladder, with a control group if you attach rewards: it shows who buys, "
+            "not that reaching a tier makes them buy."
+        )
+    return "Use the ladder as a simple way to rank customers, and feel free to move its thresholds."
+
+
+def _notes(section: Section) -> list[str]:
+    ladder, asked, notes = section["ladder"], section["tiers_asked"], []
+    if "present" in section:
+        notes.append(_on_present(section["present"]))
+    if asked != "auto" and len(ladder) < asked:
+        notes.append(
+            f"Too many customers have the same measures to fill {asked} tiers, so there are fewer."
+        )
+    notes += [
+        f"{higher['name']} customers bought less often than {lower['name']} ones."
+        for lower, higher in pairwise(ladder)
+        if higher["buying_rate"] < lower["buying_rate"]
+    ]
+    if section["solver"] == "milp" and len(ladder) > 1:
+        gap = section["gap"]
+        notes.append(
+            "The mixed-integer program gave no usable bound, so this is the search's ladder."
+            if gap is None
+            else f"The mixed-integer program ended {number(round(gap, 3))} below its bound."
+        )
+    if section["raw"]:
+        if section["separated"]:
+            notes.append(
+                f"In {listing(section['separated'])} the features foretell some outcomes exactly, "
+                "so the coefficients there are arbitrarily large and have no standard errors."
+            )
+        return notes
+    return notes + _on_evidence(section)
+
+
+def _on_evidence(section: Section) -> list[str]:
+    evidence, rounding, notes = section["evidence"], section["rounding"], []
+    rate = evidence["buying_rate"]
+    if evidence["customers"] * min(rate, 1 - rate) < _FEW_HELD_OUT_BUYERS:
+        notes.append(
+            "Few customers were held out, so only a large difference between tiers could show."
+        )
+    if evidence["auc"] > _SUSPICIOUS_AUC:
+        notes.append(
+            "Buying is foretold almost perfectly. Check that no feature gives the outcome away."
+        )
+    if rounding and rounding["log_likelihood_cost"] > _COSTLY_ROUNDING:
+        exact = "; ".join(requirement(needs) for needs in rounding["unrounded"][1:])
+        notes.append(
+            f"Rounding moved {percent(rounding['share_moved'])} of customers to another tier. "
+            f"Unrounded, the thresholds fit clearly better: {exact}."
+        )
+    if section["choices_from"] < section["fitted_customers"]:
+        notes.append(
+            f"The choices were made and judged on a sample of {section['choices_from']:,} "
+            f"customers; thresholds and coefficients come from all {section['fitted_customers']:,}."
+        )
+    return notes
+
+
+def _on_present(present: Section) -> str:
+    compared = {"better": "better than", "worse": "less well than", "alike": "about as well as"}
+    return (
+        f"The proposed ladder foretells buying {compared[present['proposed_is']['verdict']]} the "
+        f"present one. Counting tiers from the lowest, {count(present['up'], 'customer')} would "
+        f"move up, {present['down']:,} down and {present['same']:,} stay."
+    )

@@ -1,0 +1,72 @@
+"""The customers that a ladder is fitted on or applied to."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regulars.arrays import Bools, Floats, Ints
+
+_BLOCK = 65_536
+
+
+@dataclass(frozen=True)
+class Customers:
+    """Some rows of a set of columns. Nothing is copied until a column is asked for."""
+
+    columns: Sequence[NDArray[Any]]  # each (everyone,), numbers with NaN where missing
+    outcome: Ints  # (everyone,) 0 for nothing bought, else the choice from 1 to `choices`
+    rows: Ints
+    choices: int = 1
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def column(self, number: int) -> Floats:
+        return self.columns[number][self.rows].astype(np.float64, copy=False)
+
+    def several(self, numbers: Sequence[int]) -> list[Floats]:
+        return [self.column(number) for number in numbers]
+
+    def chose(self) -> Ints:
+        return self.outcome[self.rows]
+
+    def y(self) -> Bools:
+        """(customers, choices), as the logit takes it."""
+        return np.asarray(self.chose()[:, None] == np.arange(1, self.choices + 1))
+
+    def take(self, positions: Ints | slice) -> "Customers":
+        return replace(self, rows=self.rows[positions])
+
+    def blocks(self) -> Iterator[tuple[slice, "Customers"]]:
+        for first in range(0, len(self), _BLOCK):
+            positions = slice(first, first + _BLOCK)
+            yield positions, self.take(positions)
+
+    def sample(self, most: int, rng: np.random.Generator) -> "Customers":
+        return self.take(sample_of(len(self), most, rng))
+
+
+def sample_of(rows: int, most: int, rng: np.random.Generator) -> Ints:
+    """Up to `most` rising positions among `rows`."""
+    return np.arange(rows) if rows <= most else np.sort(rng.choice(rows, most, replace=False))
+
+
+def folds_of(outcome: Ints, folds: int, rng: np.random.Generator) -> Ints:
+    """A random fold for each customer, with each outcome spread evenly."""
+    fold = np.empty(len(outcome), dtype=int)
+    fold[np.lexsort((rng.random(len(outcome)), outcome))] = np.arange(len(outcome)) % folds
+    return fold
+
+
+def order_by_content(columns: Sequence[NDArray[Any]]) -> Ints:
+    """An order of the rows that depends on their values alone, so that neither samples nor the
+    rounding of sums depend on the order in the file."""
+    key = np.zeros(len(columns[0]), dtype=np.uint64)
+    for column in columns:
+        key ^= np.fmax(column + 0.0, -np.inf).view(np.uint64)
+        key ^= key >> np.uint64(31)
+        key *= np.uint64(0x9E3779B97F4A7C15)
+    return np.argsort(key)

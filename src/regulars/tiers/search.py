@@ -1,0 +1,118 @@
+"""The fast solver: enumerate where that is affordable; otherwise screen, refit and polish."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regulars.arrays import Floats, Ints
+from regulars.tiers.chains import Steps, best_chains, steps_among
+from regulars.tiers.grid import Grid, at_or_above
+from regulars.tiers.polish import move_measure, polish
+from regulars.tiers.problem import Problem, Solution, evaluate
+from regulars.tiers.screen import neighbours, promising_chains
+
+_SCREEN_NUMBERS = 1_500_000  # in the table of sums
+_SHORTLIST = 1 / 16  # of the effort, where that does not reach to a proof
+
+
+def search(problem: Problem, grid: Grid, tiers: int, effort: float = 0.0) -> Solution | None:
+    """The best ladder found, or None if no chain gives every tier enough customers.
+
+    `effort` is roughly the seconds that may go on exact fits of ladders that do not win.
+    """
+    if tiers == 1:
+        only = evaluate(problem, grid, np.zeros((0, len(grid.shape)), dtype=int))
+        return replace(only, proved=True)
+    fits = int(effort / problem.seconds_per_fit())
+    exact = _ExactFits(problem, grid, tiers)
+    if (steps := exact.all_steps(fits)) is not None:
+        best = exact.best(steps)
+        return best and replace(best, proved=True)
+
+    fits = int(fits * _SHORTLIST)
+    chains = _screened(problem, grid, tiers, most=max(fits // (3 * tiers), 1))
+    if not chains:
+        return None
+    first = (
+        exact.among(np.vstack(chains)) if len(chains) > 1 else evaluate(problem, grid, chains[0])
+    )
+    best = polish(problem, grid, first)
+    # With weak signals a move pays only once the logits follow it, which polishing cannot see.
+    distance = 1
+    while len(chains) > 1 and len(exact.known) < 4 * fits and distance < max(grid.shape):
+        reached = exact.among(neighbours(best.chain, grid.shape, distance))
+        if reached.value > best.value + 1e-7:
+            best, distance = polish(problem, grid, reached), 1
+        else:
+            distance *= 2
+    return best
+
+
+def coarse(problem: Problem, grid: Grid, cells: int = 15_000) -> Grid:
+    """The grid thinned to what the screen can take: no more corners than customers, either."""
+    most = min(cells, _SCREEN_NUMBERS // problem.centre.size**2, 100 * len(grid.shape) ** 4)
+    return grid.thinned(min(most, max(len(problem.y), 200)))
+
+
+def _screened(problem: Problem, grid: Grid, tiers: int, most: int) -> list[Ints]:
+    thin = coarse(problem, grid)
+    chains = [
+        grid.chain(thin.thresholds(c)) for _, c in promising_chains(problem, thin, tiers, most)
+    ]
+    if chains:
+        return chains
+    # A tight minimum share may be met only by thresholds that thinning left out.
+    floor, level = (
+        np.zeros((tiers - 1, len(grid.shape)), int),
+        np.zeros((tiers - 1, len(problem.y))),
+    )
+    single = (move_measure(problem, grid, floor, j, level) for j in range(len(grid.shape)))
+    return [chain for chain in single if chain is not None]
+
+
+class _ExactFits:
+    """Dynamic programming on exact fits, each set of customers being fitted once."""
+
+    def __init__(self, problem: Problem, grid: Grid, tiers: int) -> None:
+        self.problem, self.grid, self.tiers = problem, grid, tiers
+        self.known: dict[bytes, tuple[float, Floats]] = {}
+
+    def all_steps(self, most: int) -> Steps | None:
+        """Every tier that any ladder could have, unless there are over `most`."""
+        shape = self.grid.shape
+        if np.prod(shape, dtype=float) > (most if self.tiers == 2 else min(most, 2000)):
+            return None
+        corners = np.indices(shape).reshape(len(shape), -1).T
+        cell = np.ravel_multi_index(tuple(self.grid.levels), shape)
+        above = at_or_above(np.bincount(cell, minlength=len(corners)).reshape(shape), len(shape))
+        steps = steps_among(corners, above.ravel(), len(cell), self.problem.least, self.tiers)
+        return steps if len(steps.lower) <= most else None
+
+    def among(self, corners: Ints) -> Solution:
+        """The best ladder on `corners`, which must hold a feasible one."""
+        corners = np.unique(corners, axis=0)
+        above = np.array([self.grid.tier_of(corner[None]).sum() for corner in corners])
+        customers = len(self.problem.y)
+        best = self.best(steps_among(corners, above, customers, self.problem.least, self.tiers))
+        assert best is not None
+        return best
+
+    def best(self, steps: Steps) -> Solution | None:
+        bounds = np.vstack([steps.corners, self.grid.shape])
+        value = np.array(
+            [self._fit(*bounds[[a, b]])[0] for a, b in zip(steps.lower, steps.upper, strict=True)]
+        )
+        for total, chain in best_chains(
+            steps, value - self.problem.cost * steps.raised(), self.tiers, 1
+        ):
+            path = [bounds[0], *chain, bounds[-1]]
+            betas = [self._fit(path[k], path[k + 1])[1] for k in range(self.tiers)]
+            return Solution(chain, np.array(betas), total)
+        return None
+
+    def _fit(self, lower: Ints, upper: Ints) -> tuple[float, Floats]:
+        among = self.grid.tier_of(np.array([lower, upper])) == 1
+        key = np.packbits(among).tobytes()
+        if key not in self.known:
+            self.known[key] = self.problem.fit(among)
+        return self.known[key]
