@@ -24,6 +24,7 @@ from regulars.pipeline.tiers.inputs import Input
 from regulars.pipeline.tiers.model import TierModel, model_of
 from regulars.pipeline.tiers.outcome import check_enough
 from regulars.pipeline.tiers.present import PresentLadder, present_tiers, read_present
+from regulars.pipeline.tiers.silence import with_silence
 from regulars.pipeline.tiers.standing import standing
 from regulars.pipeline.tiers.windows import FLAGS, check_measures, measures_on, windows_of
 from regulars.tables import Shop, date_of
@@ -92,10 +93,11 @@ def _fit(
         raise NotEnoughData("Tiers need a past and a future, and the orders span under three days.")
     cutoff = shop.today - windows.future
     table = features(shop, cutoff, windows.past, interest)
-    names = [name for name in table.columns if name not in FLAGS]
     by = list(dict.fromkeys(asked.by))
-    check_measures(by, names, "--by")
+    check_measures(by, table.columns, "--by")
     check_sizes(by, 0, 1, options)
+    table = with_silence(table, windows.past)
+    names = [name for name in table.columns if name not in FLAGS]
 
     columns = Columns(tuple(map(Input, names)))
     bought = np.zeros(table.height, dtype=np.int8)
