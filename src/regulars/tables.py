@@ -60,13 +60,14 @@ class Shop:
     purchases: Purchases
     """As known today. `history.purchases_until` gives them as known on an earlier day."""
     activity: pl.DataFrame | None = None
-    """customer, day, action, and where given: other (a customer or null), item, rating, success."""
+    """customer, day, action, and where given: other, item, rating, success; in no order. People who
+    have not bought, on either side of an action, are numbered from len(ids) up."""
     traits: pl.DataFrame | None = None
     """One row per customer, in order, Float64 or String, null where missing: the customers file's
     traits and the grouping columns of each first purchase."""
     last_active: pl.Series | None = None
     """(customers,) day, null if never active. It describes the day of the export, so it is None
-    whenever `today` is earlier than that, and no backtest may use it."""
+    if `today` is an earlier cut-off, and no backtest may use it."""
     offers: pl.DataFrame | None = None
     """customer, day, offer (a fraction; 0 for a control)."""
     offers_are_random: bool = False
@@ -77,7 +78,7 @@ class Shop:
     ledger: Ledger | None = None
     """None where no refund or duplicate was taken out of `purchases`."""
     bought: pl.DataFrame | None = None
-    """customer, day, item (text): each item sold, where there is a catalogue or there are ratings."""
-    items: pl.DataFrame | None = None
-    """item, and where given: category and Float64 statistics. Like `last_active`, the statistics
-    describe the day of the export and are left out whenever `today` is earlier."""
+    """Each line sold: sale (a position in the ledger's sales, or in `purchases` if there is no
+    ledger) and, where known, item (a number) and category (an Enum)."""
+    item_statistics: pl.DataFrame | None = None
+    """Float64 columns with a row for each item number. They are undated: no backtest may use them."""

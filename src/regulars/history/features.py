@@ -2,12 +2,11 @@
 
 import polars as pl
 
-from regulars.history import buying, social
+from regulars.history import buying, items, social
+from regulars.history.columns import tally
 from regulars.history.purchases import purchases_until
 from regulars.options.reading import InterestOptions
 from regulars.tables import Shop
-
-_LONG_AGO = -(10**6)
 
 
 def features(
@@ -23,7 +22,7 @@ def features(
     says who had bought by then. The columns do not depend on `day`.
     """
     customers = len(shop.ids)
-    after = _LONG_AGO if window is None else day - window
+    after = -1 if window is None else day - window
     purchases = purchases_until(shop, day)
     span = buying.span(purchases, customers)
     table = buying.totals(purchases, customers, after).with_columns(
@@ -31,9 +30,9 @@ def features(
         days_since_first_purchase=day - span["first"],
         known=span["first"].is_not_null(),
     )
-    recent = social.tally(
-        [pl.Series(purchases.customer[purchases.day > day - interest.interested_window])], customers
-    )
+    lately = purchases.day > day - interest.interested_window
+    recent = tally([purchases.customer[lately]], customers)
+    lines = items.lines_on(shop, day, after)
     interested = pl.col("known") & pl.Series(recent >= interest.interested_purchases)
     if shop.activity is not None:
         activity = shop.activity.filter(pl.col("day") <= day)
@@ -42,7 +41,9 @@ def features(
             *social.engagement(activity, customers, day, interest.interested_window),
             *social.activity_counts(activity, customers, after),
             *social.friend_columns(activity, customers, spend),
+            *items.item_ratings(lines, activity, customers),
         )
+    table = table.with_columns(items.category_mix(lines, customers))
     needs = {
         "active_days": interest.interested_active_days,
         "social_actions": interest.interested_social,

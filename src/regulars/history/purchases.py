@@ -1,64 +1,60 @@
 """Purchases as they were known on a day."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
-from regulars.arrays import Bools, Floats, Ints
+from regulars.arrays import Bools, Ints
 from regulars.tables import Ledger, Purchases, Shop
-
-CRUMB = 1e-6
-"""Less money than this is what rounding leaves of a full refund."""
 
 
 def purchases_until(shop: Shop, day: int) -> Purchases:
     """The purchases as known at the end of `day`: later refunds have no effect."""
     if day >= shop.today:
         return shop.purchases
-    ledger = shop.ledger or Ledger(shop.purchases, None)
-    purchases = select(net_of_refunds(ledger, day), standing(ledger, day))
-    return select(purchases, spaced(purchases, shop.min_gap)) if shop.ledger else purchases
+    return select(*sales_on(ledger_of(shop), day, shop.min_gap))
 
 
-def standing(ledger: Ledger, day: int) -> Bools:
-    """Which sales had been made by `day` and not refunded in full."""
-    made: Bools = ledger.sales.day <= day
-    amount = _net_amount(ledger, day)
-    return made if amount is None or ledger.refunds is None else made & (amount > CRUMB)
+def ledger_of(shop: Shop) -> Ledger:
+    return shop.ledger or Ledger(shop.purchases, None)
 
 
-def net_of_refunds(ledger: Ledger, day: int) -> Purchases:
-    """Every sale, less what had been given back by `day`. Its discount shrinks in proportion."""
-    sales, amount = ledger.sales, _net_amount(ledger, day)
-    discount = sales.discount
-    if discount is not None and amount is not None and sales.amount is not None:
-        discount = discount * (amount / sales.amount)
-    return Purchases(sales.customer, sales.day, amount, discount, sales.coupons)
+def sales_on(ledger: Ledger, day: int, min_gap: int) -> tuple[Purchases, Bools]:
+    """Every sale less what had been given back by `day`, and which of them were purchases then.
+
+    A discount shrinks with its sale, so that it stays the same share of the price.
+    """
+    sales, refunds = ledger.sales, ledger.refunds
+    counted: Bools = sales.day <= day
+    if refunds is not None and sales.amount is not None:
+        back = np.bincount(refunds.purchase, refunds.amount * (refunds.day <= day), len(counted))
+        amount = (sales.amount - back).round(6)
+        discount = None if sales.discount is None else sales.discount * (amount / sales.amount)
+        sales = replace(sales, amount=amount, discount=discount)
+        counted &= amount > 0
+    if min_gap:
+        counted[counted] = _spaced(sales.customer[counted], sales.day[counted], min_gap)
+    return sales, counted
 
 
-def _net_amount(ledger: Ledger, day: int) -> Floats | None:
-    amount, refunds = ledger.sales.amount, ledger.refunds
-    if amount is None or refunds is None:
-        return amount
-    return amount - np.bincount(
-        refunds.purchase, refunds.amount * (refunds.day <= day), len(amount)
-    )
-
-
-def spaced(purchases: Purchases, min_gap: int) -> Bools:
+def _spaced(customer: Ints, day: Ints, min_gap: int) -> Bools:
     """Which purchases come more than `min_gap` days after their customer's last kept one."""
-    size = len(purchases.day)
-    if min_gap == 0:
-        return np.ones(size, bool)
-    first = starts(purchases.customer)
-    # Customers lie far apart on this line, so a search never stops inside the next one's history.
-    line = (purchases.customer.astype(np.int64) << 32) + purchases.day
+    line = timeline(customer, day)
     following = np.searchsorted(line, line + min_gap, side="right")
-    kept = np.append(first, True)
-    latest = np.flatnonzero(first)
-    while len(latest):
+    kept = np.append(starts(customer), True)
+    latest = np.flatnonzero(kept[:-1])
+    while len(latest):  # each round keeps one more purchase of every customer who has one
         latest = following[latest]
         latest = latest[~kept[latest]]
         kept[latest] = True
-    return kept[:size]
+    return kept[:-1]
+
+
+def timeline(customer: Ints, day: Ints) -> Ints:
+    """One number that orders by customer, then day, with customers too far apart to meet."""
+    return (customer.astype(np.int64) << 32) + day
 
 
 def starts(keys: Ints) -> Bools:
@@ -71,4 +67,6 @@ def starts(keys: Ints) -> Bools:
 def select(purchases: Purchases, chosen: Bools) -> Purchases:
     if chosen.all():
         return purchases
-    return Purchases(*(None if v is None else v[chosen] for v in vars(purchases).values()))  # type: ignore[arg-type]
+    fields: dict[str, NDArray[Any] | None] = vars(purchases)
+    chosen_of: dict[str, Any] = {name: v[chosen] for name, v in fields.items() if v is not None}
+    return replace(purchases, **chosen_of)

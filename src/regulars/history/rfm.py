@@ -1,8 +1,10 @@
 """Recency, frequency and monetary scores. They are ranks, so they need every customer at once."""
 
-import numpy as np
 import polars as pl
 
+from regulars.history.buying import span
+from regulars.history.columns import tally, total
+from regulars.history.purchases import select
 from regulars.tables import Purchases
 
 SCORES = 10
@@ -10,17 +12,15 @@ SCORES = 10
 
 def rfm(purchases: Purchases, customers: int, day: int) -> pl.DataFrame:
     """A row per customer, scored on purchases up to `day`; null for those who had made none."""
-    made = purchases.day <= day
-    customer = purchases.customer[made]
-    latest = np.zeros(customers, purchases.day.dtype)
-    latest[customer] = purchases.day[made]  # days are in order, so the last one written stays
-    facts = {"recency": latest, "frequency": np.bincount(customer, minlength=customers)}
-    if purchases.amount is not None:
-        facts["monetary"] = np.bincount(customer, purchases.amount[made], customers).round(6)
+    made = select(purchases, purchases.day <= day)
+    count = tally([made.customer], customers)
+    facts = {"recency": span(made, customers)["last"], "frequency": pl.Series(count)}
+    if made.amount is not None:
+        facts["monetary"] = pl.Series(total(made.customer, made.amount, customers))
     known = pl.when(pl.col("frequency") > 0)
     scores = pl.DataFrame(facts).select(known.then(pl.all()))
     return pl.DataFrame({f"{s.name}_score": _score(s) for s in scores}).with_columns(
-        rfm_group=rfm_group(repeated=pl.lit(pl.Series(facts["frequency"] > 1)))
+        rfm_group=rfm_group(repeated=pl.lit(pl.Series(count > 1)))
     )
 
 

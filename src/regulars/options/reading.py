@@ -8,7 +8,20 @@ from regulars.options.declare import Source, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadingOptions:
+class SpellingOptions:
+    """What the files themselves may leave open."""
+
+    date_format: str | None = option(
+        None, "How dates are spelt, such as %d/%m/%Y, where that is unclear.", metavar="FORMAT"
+    )
+    decimal: Literal["point", "comma"] | None = option(
+        None, "The decimal mark, where a column such as 1.234 could be read either way."
+    )
+    encoding: str = option("utf-8", "Encoding of text files, such as cp1252.", metavar="NAME")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions(SpellingOptions):
     activity: Source = option(
         None, "Logins, reviews, friends and so on: customer_id, date, action.", metavar="FILE"
     )
@@ -34,13 +47,7 @@ class ReadingOptions:
     )
     customer_column: str | None = option(None, "The orders' customer column.", metavar="COL")
     date_column: str | None = option(None, "The orders' date column.", metavar="COL")
-    amount_column: str | None = option(None, "The orders' amount column.", metavar="COL")
-    date_format: str | None = option(
-        None, "How dates are spelt, such as %d/%m/%Y, where that is unclear.", metavar="FORMAT"
-    )
-    decimal: Literal["point", "comma"] | None = option(
-        None, "The decimal mark, where a column such as 1.234 could be read either way."
-    )
+    amount_column: str | None = option(None, "The orders' amount column, or none.", metavar="COL")
     currency: str | None = option(
         None, "Keep only the orders in this currency, where there are several.", metavar="CODE"
     )

@@ -1,0 +1,37 @@
+"""From rows about some customers to columns with an entry for every customer."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from regulars.arrays import Floats, Ints
+
+
+def tally(numbers: Iterable[Ints | pl.Series], size: int) -> Ints:
+    """How often each number below `size` occurs."""
+    counts: Ints = np.zeros(size, np.int64)
+    for part in numbers:
+        known = part.drop_nulls().to_numpy() if isinstance(part, pl.Series) else part
+        counts += np.bincount(known, minlength=size)[:size]
+    return counts
+
+
+def total(numbers: Ints, values: Floats, size: int) -> Floats:
+    """The sum for each number below `size`, rounded so that 0.1 + 0.2 is 0.3."""
+    return np.bincount(numbers, values, size)[:size].astype(float).round(6)
+
+
+def mean(numbers: pl.Series, values: pl.Series, size: int) -> pl.Series:
+    """The mean for each number below `size`, null where it has no value."""
+    known = pl.DataFrame({"number": numbers, "value": values}).drop_nulls()
+    number, value = known["number"].to_numpy(), known["value"].to_numpy()
+    means = pl.Series(total(number, value, size)) / pl.Series(tally([number], size))
+    return means.round(6).fill_nan(None)
+
+
+def spread(rows: pl.DataFrame, numbers: pl.Series, size: int) -> pl.DataFrame:
+    """A table of `size` rows with each of `rows` at its number, and nulls in the others."""
+    position = pl.repeat(None, size, dtype=pl.UInt32, eager=True)
+    position.scatter(numbers, pl.int_range(rows.height, dtype=pl.UInt32, eager=True))
+    return pl.DataFrame([column.gather(position) for column in rows])

@@ -1,0 +1,157 @@
+"""Which column of an order file holds what. This is decided from the header alone."""
+
+import re
+from dataclasses import dataclass
+
+from regulars.errors import InputError
+from regulars.inputs import names
+from regulars.inputs.names import Ranks, candidates, fits, named, quoted, simple
+from regulars.inputs.platforms import PLATFORMS, Platform, recognise
+from regulars.inputs.rows import Kind
+from regulars.inputs.sheet import Sheet
+from regulars.options.reading import ReadingOptions
+
+KINDS: dict[str, Kind] = {
+    "customer": "label",
+    "account": "label",  # stands in for an empty customer
+    "date": "date",
+    "amount": "number",
+    "quantity": "number",
+    "price": "number",  # of one unit, where there is no amount
+    "tax": "number",  # these three are part of the amount, and are taken off
+    "shipping": "number",
+    "duty": "number",
+    "discount": "share",  # money, or a share if written with %
+    "discount_share": "share",
+    "coupon": "label",
+    "credit": "number",  # given back on the row's own day
+    "refund": "number",  # given back on this order, on `refund_date` if there is one
+    "refund_date": "date",
+    "cancel_date": "date",
+    "status": "label",
+    "type": "label",  # sale or refund
+    "captured": "label",
+    "order": "key",
+    "item": "label",
+    "category": "label",
+    "currency": "label",
+    "converted": "number",  # the amount in `converted_currency`
+    "converted_currency": "label",
+}
+
+_NET = (
+    "(order|purchase|transaction|sales?|line|item|net|dollar)?(amount|amt|value|revenue|spend|sales)"
+    "|net(total)?|(line|item)total|spent|umsatz|betrag|montant|importe"
+)
+_GROSS = (
+    "(order|grand|invoice)?total(amount|price|value|paid|spent|sales)?|gross(amount|total)"
+    "|amountpaid|paidamount"
+)
+_SUBTOTAL = "(order)?subtotal(amount|price)?"
+_PRICE = "(unit|item|sales?|selling)?price(each|perunit)?"
+_LIKE_MONEY = (
+    "(?!.*(tax|vat|ship|discount|refund|fee|cent|quantity|qty|count|items|cost|date|id$|rep|person"
+    "|channel|region|type|method)).*(amount|revenue|total|price|spend|sales).*"
+)
+_AMOUNT: Ranks = (f"{_NET}|{_GROSS}|{_SUBTOTAL}", _PRICE, _LIKE_MONEY)
+_ADDED: dict[str, Ranks] = {
+    "tax": (r"(order|total|sales)?(tax|taxes|vat|gst)(amount|total|\d+)?",),
+    "shipping": (
+        "(order|total)?(shipping|postage|freight)(amount|total|cost|fee|price|charge)?s?",
+    ),
+}
+_OPTIONAL: dict[str, Ranks] = {
+    "quantity": ("(item|order)?(quantity|qty|units)(ordered|sold)?",),
+    "discount": ("discount", "(order|total|cart)?discounts?(amount|total|value)?"),
+    "discount_share": ("discount(rate|pct|percent|percentage)",),
+    "coupon": ("coupon", "(coupon|promo|discount|voucher)codes?|coupons|voucher"),
+    "refund": ("(order|total)?refund(s|ed)?(amount|total)?|amountrefunded",),
+    "refund_date": ("refund(ed)?(date|at|on)",),
+    "cancel_date": ("cancell?(ed|ation)?(date|at|on)",),
+    "status": ("(financial|payment)status", "(order|transaction)status", "status"),
+    "type": ("(transaction|event|order)type", "type"),
+    "order": (
+        "orderid",
+        "order(no|nr|number|ref)?",
+        "(invoice|receipt)(id|no|nr|number)?",
+        "(transaction|purchase|basket)(id|no|number)",
+    ),
+    "item": names.ITEM,
+    "category": names.CATEGORY,
+    "currency": ("(order)?currency(code)?",),
+}
+_OPTIONS = {role: f"--{role}-column" for role in ("customer", "date", "amount")}
+_PLATFORM_NAMES = {simple(name) for platform in PLATFORMS for name in platform.telltale}
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: dict[str, str]
+    """The column of each role."""
+    platform: Platform | None
+    per_order: bool
+    """The amount may be the whole order's, on its first row only or repeated on each."""
+
+
+def familiar(name: str) -> bool:
+    return simple(name) in _PLATFORM_NAMES or fits(
+        name, names.CUSTOMER, names.DATE[:-1], _AMOUNT[:-1], *_OPTIONAL.values()
+    )
+
+
+def layout_of(sheet: Sheet, options: ReadingOptions) -> Layout:
+    """A platform's declaration, or else the usual names. The options overrule both."""
+    platform, columns = recognise(sheet.header)
+    given = _given(sheet, options)
+    if platform and given.get("amount", columns["amount"]) != columns["amount"]:
+        columns = {role: name for role, name in columns.items() if role not in (*_ADDED, "duty")}
+    if "customer" in given:
+        columns.pop("account", None)
+    columns |= given
+    free = [name for name in sheet.header if name not in columns.values()]
+    roles = {"customer": names.CUSTOMER, "date": names.DATE, "amount": _amount_ranks(free)}
+    if no_amounts := options.amount_column == "none" and "amount" not in given:
+        columns.pop("amount", None)
+        del roles["amount"]
+    wanted = {role: ranks for role, ranks in roles.items() if role not in columns}
+    columns |= names.choose(sheet.name, free, wanted, ("customer", "date"), _OPTIONS)
+    if platform:
+        return Layout(columns, platform, per_order=not no_amounts)
+
+    free = [name for name in free if name not in columns.values()]
+    amount = simple(columns.get("amount", ""))
+    gross = bool(re.fullmatch(_GROSS, amount))
+    for role, ranks in ((_ADDED if gross else {}) | _OPTIONAL).items():
+        if found := candidates(free, ranks):
+            is_share = role == "discount" and "%" in found[0]
+            columns["discount_share" if is_share else role] = min(found, key=simple)
+    if "quantity" in columns and re.fullmatch(_PRICE, amount) and "amount" not in given:
+        columns["price"] = columns.pop("amount")
+    lines = "quantity" in columns and not re.match("order|grand|invoice", amount)
+    return Layout(columns, None, per_order=gross and not lines)
+
+
+def _given(sheet: Sheet, options: ReadingOptions) -> dict[str, str]:
+    given, problems = {}, []
+    for role, flag in _OPTIONS.items():
+        if (name := getattr(options, f"{role}_column")) is None:
+            continue
+        if column := named(sheet.header, name) or named(sheet.header, f"column {name}"):
+            given[role] = column
+        elif (role, name) != ("amount", "none"):
+            problems.append(
+                f"{sheet.name}: has no column {quoted([name])}. "
+                f"Give {flag} one of {quoted(sheet.header, 'or')}."
+            )
+    if problems:
+        raise InputError(*problems)
+    return given
+
+
+def _amount_ranks(header: list[str]) -> Ranks:
+    """Where tax or shipping explains why there are several sums, the choice is not a guess."""
+    if any(fits(name, *_ADDED.values()) for name in header):
+        return (_NET, _GROSS, *_AMOUNT)
+    if not any(fits(name, _OPTIONAL["quantity"]) for name in header):
+        return (f"{_AMOUNT[0]}|{_PRICE}", _LIKE_MONEY)  # beside a price, an amount may be a count
+    return _AMOUNT

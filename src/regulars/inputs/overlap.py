@@ -1,0 +1,84 @@
+"""Counting an order once, though exports overlap or its total is repeated on every line."""
+
+import polars as pl
+
+from regulars.inputs.rows import KEPT, Rows
+from regulars.phrases import count
+
+_REASON = "repeat of an order"
+_ORDER = ("customer", "order", "date")
+_WHOLE_ORDER = ("amount", "tax", "shipping", "duty", "discount", "refund", "credit", "converted")
+
+
+def count_orders_once(rows: Rows, per_order: pl.Expr) -> None:
+    """`per_order` marks the rows whose amount may be their whole order's."""
+    several = len(rows.sheets) > 1
+    if several:
+        _note_twins(rows)
+    if not rows.has("order") or not (several or rows.any(per_order)):
+        return
+    shared = rows.frame.with_row_index("at").filter(KEPT & pl.col("order").is_not_null())
+    shared = shared.with_columns(
+        whole=per_order & (rows.get("amount", 0) > 0), last=pl.max("date").over("file")
+    )
+    shared = shared.filter(pl.col("order").is_duplicated())
+    if not shared.height:
+        return
+    if rows.has("amount"):
+        one_figure = pl.col("amount").filter("whole").n_unique().over("file", *_ORDER) <= 1
+        shared = shared.with_columns(pl.col("whole") & one_figure.all().over("file"))
+    # A later export knows of more refunds and cancellations, so its copy of an order is the one kept.
+    newness = [
+        rows.get("cancel_date").is_not_null(),
+        rows.get("refund", 0).abs(),
+        pl.col("last"),
+        pl.col("file"),
+    ]
+    shared = shared.with_columns(newness=pl.struct(**{str(i): x for i, x in enumerate(newness)}))
+    shared = shared.sort("newness", descending=True, maintain_order=True)
+    if several:
+        copies = _copies(rows, shared)
+        rows.leave_out(_REASON, _at(shared["at"].filter(copies)))
+        shared = shared.filter(~copies)
+    again = shared.filter("whole").filter(~pl.struct(_ORDER).is_first_distinct())
+    if again.height:
+        repeated = _at(again["at"])
+        rows.set(**{r: pl.when(~repeated).then(r) for r in filter(rows.has, _WHOLE_ORDER)})
+        rows.notes.append(
+            f"An order's total is repeated on {count(again.height, 'further row')}. "
+            "It was counted once."
+        )
+
+
+def _copies(rows: Rows, shared: pl.DataFrame) -> pl.Series:
+    """Which rows repeat one of another file. An order's lines may also be split between files."""
+    figures = [
+        pl.when(~pl.col("whole")).then(r) for r in ("amount", "price", "quantity") if rows.has(r)
+    ]
+    line = pl.struct(*_ORDER, "whole", *figures, *filter(rows.has, ["item"]))
+    lines = shared.select("file", line=line).with_columns(
+        nth=pl.int_range(pl.len()).over("file", "line")
+    )
+    copies = ~lines.select(pl.struct("line", "nth").is_first_distinct()).to_series()
+    if copies.any() and not rows.has("item"):
+        orders = shared.select("file", *_ORDER, sale=rows.get("amount", 0) >= 0)
+        if not orders.is_duplicated().any():  # overlapping lists of orders, some perhaps edited
+            return ~orders.select(pl.struct(pl.exclude("file")).is_first_distinct()).to_series()
+    return copies
+
+
+def _note_twins(rows: Rows) -> None:
+    if not rows.any(rows.get("order").is_null()):
+        return
+    facts = list(filter(rows.has, ("customer", "date", "amount", "price", "item")))
+    unnumbered = rows.frame.filter(KEPT & rows.get("order").is_null())
+    seen = unnumbered.select("file", row=pl.struct(facts).hash()).unique()["row"]
+    if twins := len(seen) - seen.n_unique():
+        rows.notes.append(
+            f"The files have {count(twins, 'row')} in common but no order ids, so each copy was "
+            "counted. If the exports overlap, add an order_id column or remove the overlap."
+        )
+
+
+def _at(positions: pl.Series) -> pl.Expr:
+    return pl.int_range(pl.len(), dtype=pl.UInt32).is_in(positions.implode())
