@@ -26,10 +26,15 @@ class ForecastOptions:
         metavar="FILE",
     )
     promotions: Source = option(
-        None, "Calendar of past and planned promotions: start, end, name (optional).", metavar="FILE"
+        None,
+        "Calendar of past and planned promotions: start, end, name (optional).",
+        metavar="FILE",
     )
     group_by: str | None = option(
         None, "Fit each market or platform in this column; small ones lean on all.", metavar="COL"
+    )
+    use_activity: bool = option(
+        True, "Take an activity log or a last-active date as a sign that a customer has not left."
     )
     annual_discount_rate: float = option(
         0.1, "Yearly rate at which lifetime value discounts later money.", least=0.001, most=10

@@ -1,0 +1,114 @@
+"""The forecast as it would have been made on an earlier day, against what then happened."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regulars.arrays import Bools, Floats, Ints
+from regulars.history import rfm
+from regulars.pipeline.forecast.records import Records
+from regulars.pipeline.handover import Section
+from regulars.repurchase.forecaster import Prediction, predict
+from regulars.repurchase.named import fit_named
+from regulars.repurchase.outlook import Question
+from regulars.repurchase.record import Record
+from regulars.repurchase.trial import Trial
+from regulars.tables import Purchases, date_of
+
+SAMPLE = 40_000  # customers, for the backtests and the diagnostics
+SAMPLE_PURCHASES = 600_000
+
+
+@dataclass(frozen=True)
+class Past:
+    """Makes trials on a seeded sample of a shop's customers."""
+
+    records: Records
+    among: Bools | None
+    now: Record
+    who: Ints  # each of its customers' position in the shop
+
+    @classmethod
+    def of(cls, records: Records, seed: int) -> "Past":
+        shop, among = records.shop, None
+        size = min(SAMPLE, SAMPLE_PURCHASES * len(shop.ids) // len(shop.purchases.day))
+        if len(shop.ids) > max(size, 2000):
+            among = np.zeros(len(shop.ids), dtype=bool)
+            among[np.random.default_rng(seed).choice(len(among), max(size, 2000), False)] = True
+        return cls(records, among, *records.until(shop.today, among))
+
+    def trial(self, day: int, days: int) -> Trial:
+        record, who = self.records.until(day, self.among)
+        place = np.full(len(self.records.shop.ids), -1)
+        place[who] = np.arange(len(who))
+        later = np.flatnonzero((self.now.day > day) & (self.now.day <= day + days))
+        buyer = place[self.who[self.now.customer[later]]]
+        known = buyer >= 0
+        return Trial(record, days, buyer[known], self.now.day[later[known]] - day)
+
+
+def judged(trial: Trial, prediction: Prediction, is_textbook: bool) -> Section:
+    """The forecast's errors beside the baselines'."""
+    record, actual = trial.record, trial.counts()
+    forecasts = {
+        "forecast": prediction.purchases,
+        "run rate": (record.counts - 1) * trial.days / np.maximum(record.today - record.first, 30),
+        "RFM groups": _by_rfm(trial),
+        "Pareto/NBD": prediction.purchases if is_textbook else _textbook(trial),
+    }
+    methods = [
+        {
+            "name": name,
+            "rmse": float(np.sqrt(np.mean((expected - actual) ** 2))),
+            "mae": float(np.abs(expected - actual).mean()),
+            "total": float(expected.sum()),
+        }
+        for name, expected in forecasts.items()
+    ]
+    best = min(methods, key=lambda method: method["rmse"])  # type: ignore[arg-type,return-value]
+    chance = prediction.outlook.p_buy[prediction.place]
+    return {
+        "cutoff": str(date_of(record.today)),
+        "days": trial.days,
+        "customers": len(record),
+        "actual": int(actual.sum()),
+        "actual_buyers": int((actual > 0).sum()),
+        "expected_buyers": float(chance.sum()),
+        "methods": methods,
+        "winner": best["name"],
+    }
+
+
+def _textbook(trial: Trial) -> Floats:
+    record = replace(trial.record, pause=0, group=None, schedule=None, log=None)
+    fitted = fit_named("pareto-nbd", record, trial.days)
+    return predict(fitted.forecaster, record, Question(trial.days), fitted.rows).purchases
+
+
+def _by_rfm(trial: Trial) -> Floats:
+    """What customers with the same scores had gone on to buy in the period before."""
+    record = trial.record
+    days = min(trial.days, (record.today - record.opened + 1) // 2)
+    purchases = Purchases(record.customer, record.day, record.amount, None, None)
+
+    def cells(day: int) -> Ints:
+        """From 0 to 149; -1 before the first purchase."""
+        scores = rfm(purchases, len(record), day)
+        money = (scores["monetary_score"] - 1) // 4 if record.amount is not None else 0
+        cell = (scores["frequency_score"].cast(int) - 1) * 15 + (
+            scores["recency_score"] - 1
+        ) // 2 * 3
+        return (cell + money).fill_null(-1).to_numpy()
+
+    before, now = cells(record.today - days), cells(record.today)
+    bought = record.summed((record.day > record.today - days).astype(np.float64))[before >= 0]
+    before = before[before >= 0]
+    # A thin cell leans on its frequency score, and that on everyone.
+    by_frequency = (np.bincount(before // 15, bought, 10) + bought.mean()) / (
+        np.bincount(before // 15, minlength=10) + 1
+    )
+    means = (np.bincount(before, bought, 150) + 5 * by_frequency.repeat(15)) / (
+        np.bincount(before, minlength=150) + 5
+    )
+    expected: Floats = means[now] * trial.days / days
+    return expected

@@ -1,0 +1,129 @@
+"""A shop as the forecast's record of it, today or on an earlier day."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from regulars.arrays import Bools, Floats, Ints
+from regulars.history import purchases_until
+from regulars.pipeline.forecast.covariates import describe, schedule, trait
+from regulars.pipeline.forecast.model import Evidence
+from regulars.repurchase.members import SMALLEST_GROUP
+from regulars.repurchase.record import Log, Record, Schedule
+from regulars.tables import Purchases, Shop
+
+MOST_GROUPS = 1000  # the largest so many get a fit of their own
+
+
+def evidence_in(
+    shop: Shop,
+    group_by: str | None,
+    covariates: tuple[str, ...],
+    varying: pl.DataFrame | None,
+    use_activity: bool,
+) -> Evidence:
+    groups: list[str] = []
+    if group_by:
+        sizes = group_names(shop, group_by).drop_nulls().rename("name").value_counts()
+        sizes = sizes.filter(pl.col("count") >= SMALLEST_GROUP)
+        groups = sizes.sort("count", "name", descending=[True, False])["name"][
+            :MOST_GROUPS
+        ].to_list()
+    log = shop.activity if use_activity and shop.activity is not None else pl.DataFrame()
+    dated = 0 if not use_activity or shop.last_active is None else shop.last_active.count()
+    # A log tells more than a date and can be backtested, unless it holds few of the customers.
+    logged = log["customer"].n_unique() if len(log) else 0
+    return Evidence(
+        shop.today,
+        shop.min_gap,
+        group_by,
+        tuple(groups),
+        tuple(describe(shop, covariates, varying)),
+        "log" if logged > dated / 2 else "last active" if dated else None,
+        _log_days(log["day"].to_numpy(), shop.today) if logged > dated / 2 else None,
+    )
+
+
+def group_names(shop: Shop, column: str) -> pl.Series:
+    names = trait(shop, column, "--group-by")
+    return names.cast(pl.String).str.strip_suffix(".0") if names.dtype.is_float() else names
+
+
+def _log_days(days: Ints, today: int) -> tuple[int, int]:
+    """The days that a log covers. One that stops early is no sign that everyone has left."""
+    first, last = int(days.min()), int(days.max())
+    usual_gap = (last - first) / len(days)
+    return first, last if today - last > 5 * usual_gap else today
+
+
+@dataclass(frozen=True)
+class Records:
+    """Makes records of one shop. Whole-shop arrays are by position in `Shop.ids`."""
+
+    shop: Shop
+    pause: int
+    group: Ints | None
+    schedule: Schedule | None
+    log: Log | None
+    last_active: Floats | None
+
+    @classmethod
+    def of(cls, shop: Shop, evidence: Evidence, varying: pl.DataFrame | None) -> "Records":
+        group = log = last_active = None
+        if evidence.group_by and evidence.groups:
+            names = group_names(shop, evidence.group_by)
+            codes = range(len(evidence.groups))
+            group = names.replace_strict(evidence.groups, codes, default=-1).to_numpy()
+        if evidence.activity == "log" and shop.activity is not None and len(shop.activity):
+            seen = shop.activity.select("customer", "day").unique().sort("customer", "day")
+            who, day = seen["customer"].to_numpy(), seen["day"].to_numpy()
+            same = evidence.log_days if shop.today == evidence.today else None
+            log = Log(who, day, *(same or _log_days(day, shop.today)))
+        elif evidence.activity and shop.last_active is not None:
+            last_active = shop.last_active.cast(pl.Float64).to_numpy()
+        changes = schedule(shop, evidence.covariates, varying) if evidence.covariates else None
+        return cls(shop, evidence.pause, group, changes, log, last_active)
+
+    def today(self) -> Record:
+        shop, purchases = self.shop, self.shop.purchases
+        return Record(
+            shop.today,
+            purchases.customer,
+            purchases.day,
+            purchases.amount,
+            self.pause,
+            self.group,
+            self.schedule,
+            self.log,
+            self.last_active,
+        )
+
+    def until(self, day: int, among: Bools | None = None) -> tuple[Record, Ints]:
+        """The record at the end of `day`, and who is in it: those `among` who had bought by then.
+
+        A last-active date tells of the day of the export, so it is left out.
+        """
+        purchases = purchases_until(self.shop, day)
+        if among is not None:
+            kept = np.flatnonzero(among[purchases.customer])
+            amount = None if purchases.amount is None else purchases.amount[kept]
+            purchases = Purchases(purchases.customer[kept], purchases.day[kept], amount, None, None)
+        known = np.zeros(len(self.shop.ids), dtype=bool)
+        known[purchases.customer] = True
+        who, number = np.flatnonzero(known), np.cumsum(known) - 1
+        group = None if self.group is None else self.group[who]
+        record = Record(
+            day, number[purchases.customer], purchases.day, purchases.amount, self.pause, group
+        )
+        if changes := self.schedule:
+            rows = known[changes.customer]
+            changes = Schedule(
+                number[changes.customer[rows]], changes.day[rows], changes.values[:, rows]
+            )
+        if log := self.log:
+            rows = known[log.customer] & (log.day <= day)
+            log = Log(
+                number[log.customer[rows]], log.day[rows], log.first_day, min(log.last_day, day)
+            )
+        return replace(record, schedule=changes, log=log if log and len(log.day) else None), who

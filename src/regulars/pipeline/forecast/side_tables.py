@@ -1,0 +1,24 @@
+"""The promotion calendar and the covariates that change, read only when they are given."""
+
+import polars as pl
+
+from regulars.options.forecast import ForecastOptions
+from regulars.repurchase.calendar import Promotion
+from regulars.tables import Shop
+
+
+def promotions(options: ForecastOptions) -> tuple[Promotion, ...]:
+    if options.promotions is None:
+        return ()
+    from regulars.inputs.calendars import read_promotions
+
+    rows = read_promotions(options.promotions).select(pl.col("name").fill_null(""), "start", "end")
+    return tuple(Promotion(*row) for row in rows.unique().sort("start", "end", "name").iter_rows())
+
+
+def varying_covariates(options: ForecastOptions, shop: Shop) -> pl.DataFrame | None:
+    if options.varying_covariates is None:
+        return None
+    from regulars.inputs.calendars import read_varying
+
+    return read_varying(options.varying_covariates, shop.ids)

@@ -1,0 +1,128 @@
+"""Fit a forecast to a shop, judge it on the shop's own past, and score the customers."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from regulars import progress
+from regulars.errors import InputError, NotEnoughData
+from regulars.options.forecast import ForecastOptions
+from regulars.phrases import count
+from regulars.pipeline.forecast import diagnostics, side_tables, wording
+from regulars.pipeline.forecast.backtest import Past, judged
+from regulars.pipeline.forecast.model import Evidence, ForecastModel
+from regulars.pipeline.forecast.records import Records, evidence_in
+from regulars.pipeline.forecast.scoring import scored
+from regulars.pipeline.handover import Section, Stage
+from regulars.repurchase.forecaster import fit_spending, predict
+from regulars.repurchase.named import Fitted, fit_named
+from regulars.repurchase.outlook import Question
+from regulars.repurchase.process import parameters, standard_errors
+from regulars.repurchase.record import Record
+from regulars.repurchase.uncertainty import Miss, chance_variance, errors_from, parameter_error
+from regulars.tables import Shop
+
+FEWEST_CUSTOMERS = 30
+FEWEST_REPEAT_BUYERS = 5
+
+
+def forecast_shop(
+    shop: Shop, options: ForecastOptions, margin: float | None, seed: int
+) -> Stage[ForecastModel]:
+    varying, promotions = (
+        side_tables.varying_covariates(options, shop),
+        side_tables.promotions(options),
+    )
+    evidence = evidence_in(
+        shop, options.group_by, options.covariates, varying, options.use_activity
+    )
+    evidence = _usable_by(options.model, evidence)
+    records = Records.of(shop, evidence, varying)
+    record, horizon = records.today(), options.horizon
+    _check_enough(record)
+    name = "pareto-nbd" if options.model == "auto" else options.model
+
+    past = Past.of(records, seed)
+    span = record.today - record.opened
+    days = span // 2 if options.equal_halves else min(horizon, span // 3)
+    trial = past.trial(record.today - days, days)
+    backtest, checks, misses = None, {}, []
+    if trial.is_telling:
+        with progress.step("Backtesting"):
+            then = fit_named(name, trial.record, days, promotions)
+            prediction = predict(then.forecaster, trial.record, Question(days), then.rows)
+            backtest = judged(trial, prediction, False)
+            checks = diagnostics.of_holdout(then.forecaster, trial, prediction)
+            variance = chance_variance(prediction, 1) / prediction.daily.sum() ** 2
+            variance += parameter_error(then.fit, then.rows.histories, days) ** 2
+            misses = [Miss(prediction.daily, trial.daily(), variance)]
+    with progress.step("Fitting"):
+        fitted = fit_named(name, record, horizon, promotions)
+    model = ForecastModel(
+        options.model,
+        horizon,
+        options.annual_discount_rate,
+        margin,
+        evidence,
+        fitted.forecaster,
+        fit_spending(record, len(evidence.groups)),
+        errors_from(parameter_error(fitted.fit, fitted.rows.histories, horizon), misses),
+    )
+    with progress.step("Scoring"):
+        columns, summary = scored(model, shop, record, fitted.rows)
+    summary |= _estimates(fitted, record, evidence)
+    summary |= {
+        "sample": None if past.among is None else len(past.now),
+        "backtest": backtest,
+        "diagnostics": diagnostics.of_fit(model.forecaster, past.now, horizon, seed) | checks,
+    }
+    return Stage(wording.worded(summary, shop.currency), model, columns)
+
+
+def _usable_by(name: str, evidence: Evidence) -> Evidence:
+    if evidence.covariates and name in ("bg-nbd", "mbg-nbd", "ggompertz-nbd"):
+        raise InputError(f"--model {name} takes no covariates. Use auto or pareto-nbd.")
+    if name in ("bg-nbd", "mbg-nbd"):
+        # Their customers can leave only at a purchase, which later signs of life would contradict.
+        return replace(evidence, pause=0, activity=None, log_days=None)
+    return evidence
+
+
+def _check_enough(record: Record) -> None:
+    repeat_buyers = int((record.counts > 1).sum())
+    if len(record) < FEWEST_CUSTOMERS or repeat_buyers < FEWEST_REPEAT_BUYERS:
+        raise NotEnoughData(
+            f"A forecast needs at least {FEWEST_CUSTOMERS} customers, {FEWEST_REPEAT_BUYERS} of "
+            f"whom have bought on a second day. These orders have {count(len(record), 'customer')} "
+            f"and {count(repeat_buyers, 'repeat buyer')}. Export a longer history."
+        )
+
+
+def _estimates(fitted: Fitted, record: Record, evidence: Evidence) -> Section:
+    """What only a fit can say: its likelihood, its members and its standard errors."""
+    process, covariance = fitted.fit.process, fitted.fit.covariance
+    errors = np.sqrt(np.abs(np.diag(covariance)))
+    size = len(evidence.covariates)
+    effects = [
+        {
+            "name": covariate.name,
+            "buying": process.buying.effects[place] / covariate.scale,
+            "buying_error": float(errors[2 + place] / covariate.scale) or None,
+            "dropout": float(process.vector()[4 + size + place] / covariate.scale),
+            "dropout_error": float(errors[4 + size + place] / covariate.scale) or None,
+        }
+        for place, covariate in enumerate(evidence.covariates)
+    ]
+    timing = record.log_timing(fitted.rows.histories.clock, process.regularity)
+    return {
+        "log_likelihood": fitted.fit.log_likelihood + timing,
+        "standard_errors": standard_errors(process, covariance),
+        "covariates": effects,
+        "members": [
+            {
+                "weight": m.weight,
+                "regularity": m.process.regularity,
+                "params": parameters(m.process),
+            }
+            for m in fitted.forecaster.members
+        ],
+    }

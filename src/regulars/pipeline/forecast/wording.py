@@ -1,0 +1,119 @@
+"""The forecast's summary in plain sentences."""
+
+from regulars.phrases import count, number, percent
+from regulars.pipeline.handover import Section
+
+_LIMITS = {
+    "no dropout": "No dropout can be measured, so everyone counts as active and a long silence is "
+    "read as a low purchase rate.",
+    "one dropout rate": "Customers do not measurably differ in how soon they leave, so the model "
+    "gives them one dropout rate.",
+    "one purchase rate": "Customers do not measurably differ in how often they buy, so the model "
+    "gives them one purchase rate.",
+    "no ageing": "Dropout does not rise with a customer's age, so GGompertz/NBD is Pareto/NBD here.",
+}
+_BASELINES = {
+    "run rate": "each customer's own run rate",
+    "RFM groups": "averages of RFM groups",
+    "Pareto/NBD": "textbook Pareto/NBD",
+}
+
+
+def worded(summary: Section, currency: str | None) -> Section:
+    return summary | {
+        "answer": _answer(summary, currency),
+        "trust": _trust(summary),
+        "next": _next(summary),
+        "notes": _notes(summary),
+    }
+
+
+def _answer(summary: Section, currency: str | None) -> str:
+    total, spend = summary["total"], summary["spend"]
+    worth = (
+        f", worth {number(spend['estimate'])}{f' {currency}' if currency else ''}" if spend else ""
+    )
+    answer = (
+        f"About {number(round(summary['buyers']['horizon']))} of your "
+        f"{count(summary['customers'], 'customer')} should buy again in the next "
+        f"{count(summary['horizon'], 'day')}: {count(total['estimate'], 'purchase')} (90% interval "
+        f"{number(round(total['low']))} to {number(round(total['high']))}){worth}. New customers "
+        "are not counted."
+    )
+    backtest = summary.get("backtest")
+    if (
+        backtest
+        and backtest["winner"] != "forecast"
+        and (gain := _gain(backtest, backtest["winner"])) < -0.005
+    ):
+        return (
+            f"In the backtest a simpler method, {_BASELINES[backtest['winner']]}, beat this "
+            f"forecast, whose error was {percent(-gain)} larger. {answer}"
+        )
+    return answer
+
+
+def _gain(backtest: Section, baseline: str) -> float:
+    """The share by which the forecast's error is below a baseline's."""
+    errors = {method["name"]: method["rmse"] for method in backtest["methods"]}
+    return float(1 - errors["forecast"] / max(errors[baseline], 1e-9))
+
+
+def _trust(summary: Section) -> str:
+    if "backtest" not in summary:
+        return "The saved model was applied without refitting or a new backtest."
+    if not (backtest := summary["backtest"]):
+        return (
+            "The history holds too few repeat purchases for a backtest, so this forecast is "
+            "untested and may miss by more than its interval."
+        )
+    expected = backtest["methods"][0]["total"]
+    best = min(backtest["methods"][1:], key=lambda method: method["rmse"])["name"]
+    gain = _gain(backtest, best)
+    versus = (
+        "level with"
+        if abs(gain) <= 0.005
+        else f"{percent(abs(gain))} {'below' if gain > 0 else 'above'}"
+    )
+    miss = expected / max(backtest["actual"], 1) - 1
+    return (
+        f"Made as of {backtest['cutoff']} with no sight of the {count(backtest['days'], 'day')} "
+        f"after, it expected {count(expected, 'purchase')} and {number(backtest['actual'])} came "
+        f"({percent(abs(miss), 0)} too {'high' if miss > 0 else 'low'}"
+        f"{', on a sample of the customers' if summary['sample'] else ''}). Its error per customer "
+        f"was {versus} that of the best simple method, {_BASELINES[best]}."
+    )
+
+
+def _next(summary: Section) -> str:
+    concentration = summary["concentration"]
+    share = concentration["share"][concentration["customers"].index(0.1)]
+    what = "spend" if summary["spend"] else "purchases"
+    return (
+        f"Look after the top tenth of the customer list by expected {what}: they bring "
+        f"{percent(share, 0)} of it. Try winning back good customers whose p_active has fallen."
+    )
+
+
+def _notes(summary: Section) -> list[str]:
+    notes = [_LIMITS[limit] for limit in summary["limits"]]
+    if summary["horizon"] > summary["history_days"]:
+        notes.append(
+            f"The forecast looks {count(summary['horizon'], 'day')} ahead from only "
+            f"{count(summary['history_days'], 'day')} of history; its later weeks are a guess."
+        )
+    if summary["lifetime_value"] is not None and summary["margin"] is None:
+        notes.append("No margin was given, so lifetime value is sales and not profit.")
+    if summary["activity"] == "log":
+        notes.append("The activity log counts as a sign that a customer has not left.")
+    if summary["activity"] == "last active":
+        notes.append(
+            "Last-active dates count as a sign that a customer has not left. They describe only "
+            "today, so the backtest could not use them."
+        )
+    if summary.get("sample"):
+        notes.append(
+            f"The backtests and diagnostics use a seeded sample of {number(summary['sample'])} "
+            "customers; the final fit and the scores use everyone."
+        )
+    return notes

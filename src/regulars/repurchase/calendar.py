@@ -1,0 +1,162 @@
+"""The pace of buying on each day: by weekday, season and promotion, learnt from the shop's sales.
+
+Each factor is a ratio of the repeat purchases seen to those expected of the customers there were,
+shrunk toward 1 by how much of it could be chance.
+"""
+
+import numpy as np
+from msgspec import Struct
+
+from regulars.arrays import Floats, Ints
+from regulars.repurchase.histories import Clock
+
+YEAR = 365.2425
+_WEEKS = 52
+_SLOWEST = 0.01  # pace of a day on which the shop is shut
+
+
+class Promotion(Struct, frozen=True):
+    name: str
+    start: int  # day
+    end: int  # inclusive
+
+
+class Calendar(Struct, frozen=True, omit_defaults=True):
+    weekdays: tuple[float, ...] = ()  # from Monday
+    season: tuple[float, ...] = ()  # for each of 365 days, from 1 January
+    promotions: tuple[Promotion, ...] = ()
+    lifts: dict[str, float] = {}  # by name; "" is that of a promotion never seen before
+
+    def pace(self, days: Ints) -> Floats:
+        pace = np.ones(len(days))
+        if self.weekdays:
+            pace *= np.array(self.weekdays)[_weekday(days)]
+        if self.season:
+            pace *= np.array(self.season)[_day_of_year(days)]
+        names, running = _running(self.promotions, days)
+        lifts = [self.lifts.get(name, self.lifts.get("", 1.0)) for name in names]
+        return np.maximum(pace * np.array([*lifts, 1.0])[running], _SLOWEST)
+
+    def clock(self, opened: int, today: int, horizon: int) -> Clock:
+        """From the day after `opened`. Two years past the horizon it runs evenly."""
+        days = np.arange(opened + 1, today + horizon + 731)
+        return Clock(opened - today, np.append(self.pace(days), 1.0))
+
+
+def learn_calendar(
+    opened: int, seen: Floats, expected: Floats, promotions: tuple[Promotion, ...] = ()
+) -> Calendar | None:
+    """From the repeat purchases on each day since `opened`. None if every day looks alike."""
+    days = opened + np.arange(len(seen))
+    names, running = _running(promotions, days)
+    weekdays = _weekdays(days, seen, expected, running < 0)
+    if weekdays:
+        expected = expected * np.array(weekdays)[_weekday(days)]
+    season: tuple[float, ...] = ()
+    lifts: dict[str, float] = {}
+    for _ in range(4):
+        promoted = Calendar(promotions=promotions, lifts=lifts).pace(days)
+        seasonal = Calendar(season=season).pace(days)
+        level = _ratio(seen, expected * promoted * seasonal, 365)
+        lifts = _lifts(names, running, seen, expected * seasonal)
+        promoted = Calendar(promotions=promotions, lifts=lifts).pace(days)
+        season = _season(days, seen, expected * promoted * level)
+    calendar = Calendar(weekdays, season, promotions, lifts)
+    return calendar if weekdays or season or lifts else None
+
+
+def _weekday(days: Ints) -> Ints:
+    return (days + 3) % 7
+
+
+def _day_of_year(days: Ints) -> Ints:
+    return (((days + 0.5) % YEAR) * (365 / YEAR)).astype(np.int64)
+
+
+def _running(promotions: tuple[Promotion, ...], days: Ints) -> tuple[list[str], Ints]:
+    """The names, and which runs on each day: -1 for none, and the shortest where several do."""
+    names = sorted({promotion.name for promotion in promotions})
+    place = {name: number for number, name in enumerate(names)}
+    running = np.full(len(days), -1)
+    for promotion in sorted(promotions, key=lambda p: (p.start - p.end, p.name)):
+        running[(days >= promotion.start) & (days <= promotion.end)] = place[promotion.name]
+    return names, running
+
+
+def _ratio(seen: Floats, expected: Floats, window: int) -> Floats:
+    """Of the sums over a window around each day, which stays whole at either end."""
+    start = np.clip(np.arange(len(seen)) - window // 2, 0, max(len(seen) - window, 0))
+    stop = np.minimum(start + window, len(seen))
+    sums = np.cumsum(np.pad([seen, expected], ((0, 0), (1, 0))), axis=1)
+    above, below = sums[:, stop] - sums[:, start] + 1
+    ratio: Floats = above / below
+    return ratio
+
+
+def _weekdays(days: Ints, seen: Floats, expected: Floats, usual: Floats) -> tuple[float, ...]:
+    if usual.sum() < 28:
+        return ()
+    seen, expected = seen * usual, expected * usual
+    expected = expected * _ratio(seen, expected, 7)
+    weekday = _weekday(days)
+    total = np.bincount(weekday, expected) + 1e-9
+    ratio = np.bincount(weekday, seen) / total
+    fitted = expected * ratio[weekday]
+    dispersion = max(((seen - fitted) ** 2).sum() / max(fitted.sum(), 1e-9), 1)
+    evidence = total @ (ratio - 1) ** 2 / dispersion
+    if evidence < 22.5:  # the 0.1% point of chi-squared with 6 degrees of freedom
+        return ()
+    pace = 1 + (ratio - 1) * (1 - 6 / evidence)
+    return tuple((pace / pace.mean()).round(5).tolist())
+
+
+def _lifts(names: list[str], running: Ints, seen: Floats, expected: Floats) -> dict[str, float]:
+    """Each promotion against the ordinary days around it, leaning on the mean of all."""
+    usual = running < 0
+    if usual.all() or not usual.any():
+        return {}
+    expected = expected * _ratio(seen * usual, expected * usual, 91)
+    sold, due = (np.bincount(running[~usual], a[~usual], len(names)) for a in (seen, expected))
+    mean = (sold.sum() + 4) / (due.sum() + 4)
+    lifts = (sold + 20 * mean) / (due + 20)
+    return {"": float(mean)} | {name: float(lift) for name, lift in zip(names, lifts, strict=True)}
+
+
+def _season(days: Ints, seen: Floats, expected: Floats) -> tuple[float, ...]:
+    """Only the part of each week's swing that came back in another year is believed."""
+    day = _day_of_year(days)
+    year = np.cumsum(np.diff(day, prepend=day[0]) < -1)
+    cells = year * _WEEKS + day * _WEEKS // 365
+    sold, due = (
+        np.bincount(cells, a, (year[-1] + 1) * _WEEKS).reshape(-1, _WEEKS) for a in (seen, expected)
+    )
+    swing = np.log((sold + 2) / (due + 2))
+    weight = due / (1 + 0.01 * due)  # a week's own swings are at least a tenth, however busy it is
+    pairs = (weight.sum(axis=0) ** 2 - (weight**2).sum(axis=0)) / 2
+    products = ((weight * swing).sum(axis=0) ** 2 - ((weight * swing) ** 2).sum(axis=0)) / 2
+    if ((due > 1).sum(axis=0) > 1).sum() < 8:
+        return ()
+    signal = products.sum() / pairs.sum()
+    if products.sum() < 2.5 * np.sqrt((products**2).sum() / 2) or signal <= 0:
+        return ()
+    mean = (weight * swing).sum(axis=0) / (weight.sum(axis=0) + 1e-9)
+    repeats = np.maximum((due > 1).sum(axis=0) - 1, 0).sum()
+    scatter = (weight * (swing - mean) ** 2).sum() / repeats
+    sold, due = (_around(np.bincount(day, a, 365)) for a in (seen, expected))
+    swing = np.log((sold + 1) / (due + 1))
+    noise = scatter / (
+        np.interp(
+            np.arange(365), (np.arange(_WEEKS) + 0.5) * 365 / _WEEKS, weight.sum(axis=0), period=365
+        )
+        + 1e-9
+    )
+    # Seasons are a few sharp peaks, so a swing far beyond the noise is believed nearly whole.
+    strength = np.maximum(signal / 4, swing**2 - noise)
+    pace = np.exp(swing * strength / (strength + noise))
+    return tuple((pace / pace.mean()).round(4).tolist())
+
+
+def _around(by_day: Floats) -> Floats:
+    """A week's worth of purchases centred on each day of the year."""
+    kernel = np.array([0.5, 1, 1, 1, 1, 1, 1, 1, 0.5]) * 7 / 8
+    return np.convolve(np.pad(by_day, 4, mode="wrap"), kernel, mode="valid")
