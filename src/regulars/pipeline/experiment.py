@@ -9,8 +9,9 @@ import polars as pl
 from regulars.arrays import Floats, Ints
 from regulars.errors import InputError, NotEnoughData
 from regulars.options.experiment import ExperimentOptions
-from regulars.phrases import count, listing, number, percent
+from regulars.phrases import count
 from regulars.pipeline.handover import Section, Tiering
+from regulars.pipeline.response.plan_wording import instructions, plan_sentences
 from regulars.response.experiment import arm_size, assign, detectable_rate
 from regulars.tables import Shop, date_of
 
@@ -60,7 +61,7 @@ def size_shop_experiment(
         "final_reading": (start + timedelta(3 * window)).isoformat(),
         "expected_cost": None if sales is None else sales * sum(offers),
     }
-    return plan | _sentences(plan)
+    return plan | plan_sentences(plan)
 
 
 def plan_shop_experiment(
@@ -78,7 +79,7 @@ def plan_shop_experiment(
     eligible = np.flatnonzero(recent)
     tier = tiering.on(shop.today)[eligible]
     size, rng = plan["arms"][0]["customers"], np.random.default_rng(seed)
-    chosen, arm = assign(tier, recent[eligible] * 1.0, len(offers), size, rng)
+    chosen, arm = assign(tier, recent[eligible], len(offers), size, rng)
     table = pl.DataFrame({"customer_id": shop.ids.gather(eligible[chosen])}).with_columns(
         date=_start(shop, options),
         offer=offers[arm],
@@ -89,11 +90,7 @@ def plan_shop_experiment(
         {"name": name, "customers": np.bincount(arm[tier[chosen] == k], None, len(offers)).tolist()}
         for k, name in enumerate(tiering.names)
     ]
-    plan["next"] = (
-        f"Send the offers in the file on {plan['start']}, valid for {count(window, 'day')}, and "
-        "nothing to those whose offer is 0; if they go out on another day, change its dates. Keep "
-        f"every row. From {plan['final_reading']}, give it to `regulars run` as --offers."
-    )
+    plan["next"] = instructions(plan)
     return plan, table.sort("customer_id")
 
 
@@ -148,55 +145,13 @@ def _usual(shop: Shop, bought_within: int, window: int) -> _Usual:
         spent = _recent_purchases(shop, end, window, price)[eligible]
         customers, buyers = customers + len(spent), buyers + int((spent > 0).sum())
         spend += float(spent.sum())
+    if not customers:
+        raise NotEnoughData(f"Sizing a test takes more than {count(window, 'day')} of orders.")
     if not buyers:
         raise NotEnoughData(
-            f"No earlier customer bought in the last {count(_REHEARSALS * window, 'day')}, so there "
-            "is no buying rate from which to size a test."
-            if customers
-            else f"Sizing a test takes more than {count(window, 'day')} of orders."
+            f"No earlier customer bought in the last {count(_REHEARSALS * window, 'day')}, "
+            "so there is no buying rate from which to size a test."
         )
     return _Usual(
         min(buyers, customers - 0.5) / customers, None if price is None else spend / customers
     )
-
-
-def _sentences(plan: Section) -> Section:
-    arms, size = plan["arms"], plan["arms"][0]["customers"]
-    offers = listing(f"{round(100 * arm['offer'], 1):g}%" for arm in arms[1:])
-    rate, seen = percent(plan["buying_rate"], 1), plan["detectable_rate"]
-    cost = plan["expected_cost"]
-    answer = (
-        f"Test {offers} off against no offer, with {count(size, 'customer')} in each of the "
-        f"{len(arms)} groups. The offers run for {count(plan['window'], 'day')}, and the answer "
-        f"takes {count(plan['duration'], 'day')}, to see whether purchases were only brought forward."
-    )
-    if cost is not None:
-        answer += f" The discounts cost about {number(round(cost))} if they move nobody."
-    trust = (
-        "It could not detect any rise in buying."
-        if seen is None
-        else f"It would detect a rise in buying from {rate} to {percent(seen, 1)} "
-        f"{round(100 * plan['power'])} times in 100, and may well miss a smaller one."
-    )
-    if plan["too_small"]:
-        answer = (
-            f"The shop is too small to tell {rate} buying from {percent(plan['target_rate'], 1)}: "
-            f"that takes {count(plan['needed_per_arm'], 'customer')} in each group, and it has "
-            f"{plan['eligible']:,} recent ones in all. The most it can do: {answer[0].lower()}{answer[1:]}"
-        )
-    notes = [
-        f"{round(100 * arm['offer'], 1):g}% off pays only if it lifts sales by more than "
-        f"{percent(arm['break_even_lift'])}."
-        for arm in arms[1:]
-        if arm["break_even_lift"]
-    ]
-    if plan["too_small"] and len(arms) > 2:
-        notes.append(
-            f"One offer alone (--arms {arms[-1]['offer']:g}) would make the groups larger."
-        )
-    return {
-        "answer": answer,
-        "trust": trust,
-        "next": "Run `regulars experiment` on the same orders to draw the groups.",
-        "notes": notes,
-    }

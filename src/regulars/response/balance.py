@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from regulars.arrays import Floats, Ints
+from regulars.arrays import Bools, Floats, Ints
 
 FALSE_ALARMS = 0.004
 """At most this share of truly random assignments is refused, by Bonferroni's bound."""
@@ -24,14 +24,17 @@ class Balance:
         return name if name is not None and abs(self.scores[name]) > self.critical else None
 
 
-def centred(values: Floats, stratum: Ints, weight: Floats | None = None) -> Floats:
+def centred(values: Floats | Ints | Bools, stratum: Ints, weight: Floats | None = None) -> Floats:
     """Each value less the mean of its stratum."""
     total = np.bincount(stratum, values if weight is None else values * weight)
     return np.asarray(values - (total / np.maximum(np.bincount(stratum, weight), 1))[stratum])
 
 
 def check_balance(
-    offer: Floats, measures: Mapping[str, Floats], stratum: Ints, weight: Floats | None = None
+    offer: Floats,
+    measures: Mapping[str, Floats | Ints],
+    stratum: Ints,
+    weight: Floats | None = None,
 ) -> Balance:
     """Score tests of the offer against each earlier measure, within strata. All are (rows,).
 

@@ -48,7 +48,7 @@ def lean(slope: float, precision: Floats, pull: Floats, rng: np.random.Generator
 
 
 def tier_evidence(likelihood: Likelihood, common: Floats) -> tuple[Floats, Floats]:
-    """`lean`'s precision and pull, from a likelihood with a slope for each tier and the common fit."""
+    """`lean`'s precision and pull, from the common fit and a likelihood with a slope a tier."""
     first = likelihood.slope
     start = np.insert(common, first, [common[first]] * (likelihood.buying - first - 1))
     slopes = np.zeros(len(start), bool)

@@ -15,7 +15,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
-from regulars.numerics.logit import fit_logit
 from regulars.response.by_tier import TierSlopes, lean
 
 _LARGEST_LIFT = 8.0
@@ -31,8 +30,8 @@ class Counted:
     tier: Ints
     peer: Ints  # a group with like prospects
     customer: Ints
-    first: Floats  # purchases in the offer's window
-    later: Floats  # purchases in the two windows after it
+    first: Ints  # purchases in the offer's window
+    later: Ints  # purchases in the two windows after it
     followed: Bools  # those two are over, and no other offer fell in them
 
 
@@ -42,10 +41,14 @@ class Lasting:
     draws: Floats  # paired with the draws of the slopes
 
 
-def count_response(
-    rows: Counted, tiers: int, rng: np.random.Generator
-) -> tuple[TierSlopes, Lasting | None] | None:
-    """Each tier's k, and what lasts where enough rows were followed. None if k has no solution."""
+@dataclass(frozen=True)
+class Purchased:
+    slopes: TierSlopes  # k
+    lasting: Lasting | None  # None until offers that differ have been followed
+
+
+def count_response(rows: Counted, tiers: int, rng: np.random.Generator) -> Purchased | None:
+    """None if k has no solution, as when an arm has no purchases."""
     weight = _weights(rows.first, rows.peer) * rows.contrast
     above = rows.offer - rows.offer.mean()
     slope, span = 0.0, float(np.ptp(rows.offer))
@@ -73,7 +76,7 @@ def count_response(
     variance *= inflation(scores, rows.customer)
     pull = steep * np.bincount(rows.tier, scores, tiers) / variance
     slopes = lean(slope, np.diag(steep**2 / variance), pull, rng)
-    return slopes, _lasting(rows, scores, slopes.common_scores, rng)
+    return Purchased(slopes, _lasting(rows, scores, slopes.common_scores, rng))
 
 
 def _lasting(
@@ -105,7 +108,7 @@ def inflation(scores: Floats, customer: Ints) -> float:
     return max(1.0, float((np.bincount(customer, scores) ** 2).sum() / (scores @ scores + 1e-12)))
 
 
-def _peer_mean(values: Floats, peer: Ints) -> Floats:
+def _peer_mean(values: Floats | Ints, peer: Ints) -> Floats:
     return np.asarray(np.bincount(peer, values) / np.maximum(np.bincount(peer), 1))[peer]
 
 
@@ -113,18 +116,11 @@ def _dispersion(values: Floats, expected: Floats) -> float:
     return float(((values - expected) ** 2).sum() / max(expected.sum(), 1e-12))
 
 
-def _weights(purchases: Floats, peer: Ints) -> Floats:
+def _weights(purchases: Floats | Ints, peer: Ints) -> Floats:
     """Mean over variance, for a variance of μ + φμ²: the keenest customers scatter the most."""
     mean = _peer_mean(purchases, peer)
     excess = max(float(((purchases - mean) ** 2 - mean).sum() / (mean @ mean + 1e-12)), 0.0)
     return 1 / (1 + excess * mean)
-
-
-def shift_to(log_odds: Floats, count: Floats, chance: float) -> float:
-    """What to add to every log-odds so that the mean chance of buying is `chance`."""
-    ones = np.ones(len(count))
-    fit = fit_logit(ones[:, None], chance * ones, weights=count, offset=log_odds, ridge=1e-6)
-    return float(fit.coefficients[0])
 
 
 def as_sensitivity(slopes: Floats, log_odds: Floats, offer: float) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from regulars.arrays import Floats
+from regulars.arrays import Floats, Ints
 from regulars.response.rows import level_of, quantile_bins
 
 _MOST_ROUND_LEVELS = 6
@@ -33,14 +33,14 @@ def discount_levels(rates: Floats) -> Floats:
     return np.where(rates > 0, levels[level_of(rates, levels)], 0.0)
 
 
-def rule_behind(offer: Floats, measures: Mapping[str, Floats]) -> str | None:
+def rule_behind(offer: Floats, measures: Mapping[str, Floats | Ints]) -> str | None:
     """The measure that all but sets the buyers' offers, if one does. NaN is a value not known."""
     explained = {name: _explained(offer, values) for name, values in measures.items()}
     name = max(explained, key=explained.__getitem__, default=None)
     return name if name is not None and explained[name] >= _EXPLAINED else None
 
 
-def _explained(offer: Floats, values: Floats) -> float:
+def _explained(offer: Floats, values: Floats | Ints) -> float:
     """Adjusted R² of the offer on bins of the values."""
     known = ~np.isnan(values)
     offer, size = offer[known], int(known.sum())

@@ -47,7 +47,8 @@ class Response:
         """The share of `rows` who would buy under each offer."""
         base = self.log_odds(rows.x, rows.tier, 0.0, theta)
         slope = (self.theta if theta is None else theta)[-1] / self.scale.span
-        return np.array([rows.count @ sigmoid(base + slope * r) for r in offers]) / rows.count.sum()
+        share = rows.count / rows.count.sum()
+        return np.array([share @ sigmoid(base + slope * offer) for offer in offers])
 
 
 def estimate_response(

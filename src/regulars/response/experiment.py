@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from regulars.arrays import Floats, Ints
+from regulars.arrays import Ints
 
 
 def _reach(power: float) -> float:
@@ -28,7 +28,7 @@ def detectable_rate(rate: float, size: int, power: float = 0.8) -> float | None:
 
 
 def assign(
-    tier: Ints, keenness: Floats, arms: int, size: int, rng: np.random.Generator
+    tier: Ints, keenness: Ints, arms: int, size: int, rng: np.random.Generator
 ) -> tuple[Ints, Ints]:
     """Draw `arms`·`size` of the customers, and an arm for each: (chosen, arm).
 

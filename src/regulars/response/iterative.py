@@ -1,4 +1,4 @@
-"""The iterative methods of Rizzo (2015, chapter 3): EM, NPM, and the naive shares they improve on."""
+"""The methods of Rizzo (2015, chapter 3): EM, NPM, and the naive shares that they improve on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -84,7 +84,7 @@ def _normalised(counts: Floats) -> Floats:
 
 
 def recorded_if_offered(likelihood: Likelihood, theta: Floats) -> Floats:
-    """Offers that would be recorded if everyone got a level, (cells, levels): Σπ, for buyers only."""
+    """Offers that would be on record if all got a level, (cells, levels). For buyers only, Σπ."""
     parts, cells = (likelihood.seen, likelihood.unseen), len(likelihood.basis)
     seen, unseen = (np.bincount(p.bought.astype(int), p.count, 2) for p in parts)
     if_not, if_bought = seen / np.maximum(seen + unseen, 1)

@@ -21,7 +21,7 @@ class Keenness:
     intercept: float
     weights: Floats  # (columns,)
 
-    def of(self, columns: Sequence[Floats]) -> Floats:
+    def of(self, columns: Sequence[Floats | Bools]) -> Floats:
         """The score from the first `len(columns)` columns; the rest count as 0."""
         score = np.full(len(columns[0]), self.intercept)
         for weight, column in zip(self.weights, columns, strict=False):
@@ -29,7 +29,9 @@ class Keenness:
         return score
 
 
-def fit_keenness(columns: Sequence[Floats], bought: Bools, rng: np.random.Generator) -> Keenness:
+def fit_keenness(
+    columns: Sequence[Floats | Bools], bought: Bools, rng: np.random.Generator
+) -> Keenness:
     """A ridge logit on a sample of the rows, which is plenty for a few dozen weights."""
     size = len(bought)
     some = np.sort(rng.choice(size, min(size, _MOST_ROWS), replace=False, shuffle=False))
@@ -40,3 +42,15 @@ def fit_keenness(columns: Sequence[Floats], bought: Bools, rng: np.random.Genera
     beta = fit_logit(design, bought[some], ridge=ridge, tolerance=1e-2).coefficients
     weights = beta[1:] / spread
     return Keenness(float(beta[0] - weights @ mean), weights)
+
+
+def coarse(values: Floats, step: float = 0.05) -> Floats:
+    """Rounded so that rows repeat. Log-odds lose nothing of use at the default step."""
+    return np.rint(values / step) * step
+
+
+def shift_to(log_odds: Floats, count: Floats, chance: float) -> float:
+    """What to add to every log-odds so that the mean chance of buying is `chance`."""
+    ones = np.ones(len(count))
+    fit = fit_logit(ones[:, None], chance * ones, weights=count, offset=log_odds, ridge=1e-6)
+    return float(fit.coefficients[0])

@@ -209,4 +209,5 @@ def count_offers(rows: Rows, levels: Floats, cells: int) -> Floats:
     """The recorded offers, (cells, levels)."""
     seen = rows.seen
     place = rows.cell[seen] * len(levels) + level_of(rows.offer[seen], levels)
-    return np.bincount(place, rows.count[seen], cells * len(levels)).reshape(cells, -1) * 1.0
+    counts = np.bincount(place, rows.count[seen], cells * len(levels))
+    return counts.reshape(cells, -1).astype(np.float64)

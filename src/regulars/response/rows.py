@@ -95,7 +95,7 @@ def equal_slices(weight: Floats | Ints, slices: int) -> Ints:
     return np.asarray(middle * slices / weight.sum()).astype(np.int64)
 
 
-def quantile_bins(values: Floats, bins: int) -> Ints:
+def quantile_bins(values: Floats | Ints, bins: int) -> Ints:
     """Up to `bins` bins of about equal size, numbered from 0 with no gaps. Ties stay together."""
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) > bins:

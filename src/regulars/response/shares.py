@@ -79,7 +79,7 @@ def choose_basis(cells: Cells, counts: Floats) -> Floats:
 def _spline(position: Floats, pieces: int) -> Floats:
     """Cubic B-splines on equal pieces of [0, 1], less the first, as together they sum to 1."""
     distance = np.abs(position[:, None] * pieces - np.arange(pieces + 2))
-    return np.asarray(np.maximum(2 - distance, 0) ** 3 - 4 * np.maximum(1 - distance, 0) ** 3) / 6
+    return np.asarray(np.maximum(2 - distance, 0) ** 3 / 6 - np.maximum(1 - distance, 0) ** 3 / 1.5)
 
 
 def fit_shares(basis: Floats, counts: Floats, start: Floats | None = None) -> LogitFit:
@@ -110,9 +110,9 @@ def choose_window(cells: Cells, counts: Floats) -> tuple[Floats, float | None]:
         return np.asarray(same_group & (distance < bandwidth), dtype=np.float64)
 
     def merit(bandwidth: float) -> float:
-        others = np.maximum(window(bandwidth) @ counts - 1, 0) + 0.5
-        everyone = (window(bandwidth) @ counts + 0.5).sum(axis=1, keepdims=True) - 1
-        return float((counts * np.log(others / np.maximum(everyone, 0.5))).sum())
+        nearby = window(bandwidth) @ counts + 0.5
+        chance = (nearby - 1) / np.maximum(nearby.sum(axis=1, keepdims=True) - 1, 0.5)
+        return float(counts[counts > 0] @ np.log(chance[counts > 0]))
 
     best = max(_BANDWIDTHS, key=merit)
     return window(best), best

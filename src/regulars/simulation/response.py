@@ -40,7 +40,7 @@ def simulate_response(
     design = design or ResponseDesign()
     rng = np.random.default_rng(seed)
     days = rng.integers(0, 101, size) * 1.0 if design.whole_days else rng.uniform(0, 100, size)
-    past = 10.0 * rng.integers(0, 101, size)
+    past = 10 * rng.integers(0, 101, size).astype(np.float64)
     bands = 3 if callable(design.shares) else len(design.shares)
     band = (past * bands / 1001).astype(np.int64)
     chance = design.shares(past) if callable(design.shares) else np.take(design.shares, band)

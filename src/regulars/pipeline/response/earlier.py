@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulars.arrays import Floats, Ints
+from regulars.arrays import Bools, Floats, Ints
 from regulars.pipeline.handover import Tiering
 from regulars.tables import Shop
 
@@ -28,6 +28,9 @@ class Timeline:
         """The place of the customer's first event on or after the day."""
         return np.searchsorted(self.line, _line(customer, day))
 
+    def any_before(self, customer: Ints, day: Ints) -> Bools:
+        return self.before(customer, day) > self.starts[customer]
+
     def days_since(self, customer: Ints, day: Ints, place: Ints) -> Ints:
         return np.asarray(_line(customer, day) - self.line[place])
 
@@ -38,23 +41,24 @@ def _line(customer: Ints, day: Ints) -> Ints:
 
 @dataclass(frozen=True)
 class Past:
+    purchases: Timeline  # as known today
     sales: Timeline  # as each stood on its own day, so that a later refund cannot reach back
     spent: Floats | None  # (sales + 1,) running total along the line
     activity: Timeline | None
 
     @classmethod
     def of(cls, shop: Shop) -> "Past":
-        sales, log, size = (
-            shop.ledger.sales if shop.ledger else shop.purchases,
-            shop.activity,
-            len(shop.ids),
-        )
+        size, log = len(shop.ids), shop.activity
+        sales = shop.ledger.sales if shop.ledger else shop.purchases
+        purchases = Timeline.of(shop.purchases.customer, shop.purchases.day, size)
+        activity = None
+        if log is not None and not log.is_empty():
+            activity = Timeline.of(log["customer"].to_numpy(), log["day"].to_numpy(), size)
         return cls(
-            Timeline.of(sales.customer, sales.day, size),
+            purchases,
+            Timeline.of(sales.customer, sales.day, size) if shop.ledger else purchases,
             None if sales.amount is None else np.r_[0, np.cumsum(sales.amount)],
-            None
-            if log is None or log.is_empty()
-            else Timeline.of(log["customer"].to_numpy(), log["day"].to_numpy(), size),
+            activity,
         )
 
     def measures(self, customer: Ints, day: Ints, window: int) -> dict[str, Floats]:
@@ -82,7 +86,7 @@ class Past:
             now = log.before(customer, day)
             for name, days in (("their latest activity", window), ("their activity", 365)):
                 found[name] = now - log.before(customer, day - days)
-        measures = {name: np.log1p(values) for name, values in found.items()}
+        measures = {name: np.log(values + 1.0) for name, values in found.items()}
         measures["whether they had just bought"] = (silence <= window) * 1.0
         measures["whether they had lapsed"] = np.minimum(silence, 365) / 365
         return measures

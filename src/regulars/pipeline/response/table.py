@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from regulars import progress
-from regulars.arrays import Bools, Floats
+from regulars.arrays import Bools, Floats, Ints
 from regulars.errors import InputError
 from regulars.options.response import ResponseOptions, ResponseTableOptions
 from regulars.phrases import count
@@ -80,7 +80,7 @@ def response_table(
         )
     section = describe(finding, options.method, tier_names if tiers else (), balance)
     section["notes"] += [
-        f'"{name}" is empty in {count(empty, "row")}, which are treated as a group of their own.'
+        f'"{name}" is empty in {count(empty, "row")}, which count as a group of their own.'
         for name in columns.features
         if (empty := table[name].null_count())
     ]
@@ -94,7 +94,8 @@ def _outcome(values: pl.Series) -> Bools:
     if values.null_count():
         raise InputError(
             f'--outcome: "{values.name}" is empty in {count(values.null_count(), "row")}, first in '
-            f"data row {values.is_null().arg_true()[0] + 1}. Write 0 for no purchase, or remove them."
+            f"data row {values.is_null().arg_true()[0] + 1}. Write 0 for no purchase."
+            " Remove rows whose outcome is not known."
         )
     bought = yes_no(values)
     if bought is None:
@@ -115,8 +116,8 @@ def _offer(values: pl.Series) -> Floats:
         return offer
     place = (values.cast(pl.Float64, strict=False).is_null() & values.is_not_null()).arg_max() or 0
     raise InputError(
-        f'--offer: "{values.name}" holds "{values[place]}" in data row {place + 1}. Write offers as '
-        "numbers (0.1 for 10% off, 0 for nothing), and leave the cell empty where it is unknown."
+        f'--offer: "{values.name}" holds "{values[place]}" in data row {place + 1}. Write offers '
+        "as numbers (0.1 for 10% off, 0 for nothing), and leave a cell empty where it is unknown."
     )
 
 
@@ -138,18 +139,22 @@ def _features(columns: Sequence[pl.Series]) -> dict[str, Floats]:
         if values.dtype.is_numeric():
             features[values.name] = values.cast(pl.Float64).fill_null(0).to_numpy()
             if values.null_count():
-                features[f"{values.name}=(empty)"] = values.is_null().to_numpy() * 1.0
+                features[f"{values.name}=(empty)"] = values.is_null().cast(pl.Float64).to_numpy()
         else:
             names, code = _categories(values), codes(values)
-            features |= {f"{values.name}={n}": (code == k) * 1.0 for k, n in enumerate(names) if k}
+            features |= {
+                f"{values.name}={n}": np.where(code == k, 1.0, 0.0)
+                for k, n in enumerate(names)
+                if k
+            }
     if len(features) > MOST_FEATURES:
         raise InputError(f"The features make over {MOST_FEATURES} columns. Name fewer.")
     return features
 
 
-def _ranked(measures: dict[str, Floats], rows: Rows) -> dict[str, Floats]:
+def _ranked(measures: dict[str, Floats], rows: Rows) -> dict[str, Ints]:
     """The recorded rows' ranks, which a few huge values cannot swamp."""
-    return {name: quantile_bins(values, 50)[rows.seen] * 1.0 for name, values in measures.items()}
+    return {name: quantile_bins(values, 50)[rows.seen] for name, values in measures.items()}
 
 
 def _compare_arms(rows: Rows, earlier: dict[str, Floats]) -> tuple[Balance | None, list[Doubt]]:
@@ -170,7 +175,9 @@ def _confounders(rows: Rows, drivers: Sequence[pl.Series]) -> list[Doubt]:
         return []
     as_groups = [each if is_curve(each) else each.cast(pl.String) for each in drivers]
     level = level_of(seen.offer, offer_levels(seen.offer, seen.count))
-    worst = check_balance(seen.bought * 1.0, _ranked(_features(as_groups), rows), level).worst
+    worst = check_balance(
+        seen.bought.astype(np.float64), _ranked(_features(as_groups), rows), level
+    ).worst
     return [] if worst is None else [Doubt("confounder", f'"{worst}"')]
 
 

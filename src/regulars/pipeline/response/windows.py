@@ -8,7 +8,6 @@ import polars as pl
 from regulars.arrays import Bools, Floats, Ints
 from regulars.pipeline.response.earlier import Timeline
 from regulars.response.balance import centred, check_balance
-from regulars.tables import Shop
 
 _FEWEST_IN_STRATUM = 40
 """Days with fewer offers than this are compared together with the next."""
@@ -28,7 +27,7 @@ class Windows:
     is_selected: bool  # whether an offer came too soon after another depended on what that one was
 
 
-def offer_windows(shop: Shop, offers: pl.DataFrame, sales: Timeline, window: int) -> Windows:
+def offer_windows(offers: pl.DataFrame, sales: Timeline, window: int, today: int) -> Windows:
     """A window runs from the day of its offer for `window` days."""
     given = offers.select("customer", "day", "offer").sort("customer", "day", "offer")
     customer, day, offer = (given[name].to_numpy() for name in given.columns)
@@ -48,10 +47,8 @@ def offer_windows(shop: Shop, offers: pl.DataFrame, sales: Timeline, window: int
         kept[rows] = False
 
     # Of those who had never bought, only the ones who went on to buy are in the orders.
-    leave_out(
-        "the customer had not bought before", sales.before(customer, day) == sales.starts[customer]
-    )
-    leave_out("the window is not over", day + window - 1 > shop.today)
+    leave_out("the customer had not bought before", ~sales.any_before(customer, day))
+    leave_out("the window is not over", day + window - 1 > today)
     leave_out("the window overlaps another", since < window)
     soon = until < window
     is_selected = soon[kept].any() and (
@@ -62,7 +59,7 @@ def offer_windows(shop: Shop, offers: pl.DataFrame, sales: Timeline, window: int
         stratum[kept], centred(offer[kept], stratum[kept]) ** 2, stratum.max() + 1
     )
     leave_out("everyone comparable got the same offer that day", (scatter < 1e-12)[stratum])
-    followed = (until >= 3 * window) & (day + 3 * window - 1 <= shop.today)
+    followed = (until >= 3 * window) & (day + 3 * window - 1 <= today)
     return Windows(
         customer[kept],
         day[kept],
@@ -75,14 +72,13 @@ def offer_windows(shop: Shop, offers: pl.DataFrame, sales: Timeline, window: int
 
 
 def _strata(day: Ints, previous: Floats) -> Ints:
+    """A number for each date, or run of thin dates, and previous offer."""
     sizes = np.bincount(day - day.min())
     block, filled = np.zeros(len(sizes), np.int64), _FEWEST_IN_STRATUM
     for place, size in enumerate(sizes.tolist()):
         is_new = size > 0 and max(filled, size) >= _FEWEST_IN_STRATUM
         block[place], filled = is_new, size if is_new else filled + size
-    code = (
-        np.cumsum(block)[day - day.min()] * 103
-        + np.rint(100 * previous).astype(np.int64).clip(-1, 101)
-        + 1
-    )
-    return np.asarray(np.cumsum(np.bincount(code) > 0) - 1)[code]
+    whole_percent = np.rint(100 * previous).astype(np.int64).clip(-1, 100) + 1
+    code = np.cumsum(block)[day - day.min()] * 102 + whole_percent
+    stratum: Ints = (np.cumsum(np.bincount(code) > 0) - 1)[code]
+    return stratum

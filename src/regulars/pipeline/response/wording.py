@@ -13,7 +13,7 @@ _DOUBTS = {
     "short history": "The orders do not reach back before the last {}.",
     "same outcome": "Either everyone bought or nobody did, so there is nothing to compare.",
     "no variation": "The recorded offers do not vary, so there is nothing to compare.",
-    "rule": "The discount follows {}, so it is no evidence of how customers respond.",
+    "rule": "Customers' discounts follow {}, so they are no evidence of a response.",
     "flat": "The data fit very different responses about equally well.",
     "not converged": "This method did not settle on an answer; --method mle is surer.",
     "naive": "The naive method takes the offer shares from buyers, which is biased by design.",
@@ -37,11 +37,15 @@ _DOUBTS = {
 _EXPERIMENT = "Run a randomised test: `regulars experiment` plans one and assigns the customers."
 
 
+def rate_off(offer: float) -> str:
+    return f"{round(100 * offer, 1):g}% off"
+
+
 def offer_name(offer: float, levels: Sequence[float]) -> str:
     if offer == 0:
         return "no offer"
     if max(levels) < 1 and min(levels) >= 0:
-        return f"{round(100 * offer, 1):g}% off"
+        return rate_off(offer)
     return "the offer" if list(levels) == [0, 1] else f"an offer of {number(offer)}"
 
 

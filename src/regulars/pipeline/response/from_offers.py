@@ -1,0 +1,128 @@
+"""The response from a file of offers: a row is an offer, its outcome a purchase in its window."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from regulars.arrays import Bools, Floats, Ints
+from regulars.phrases import count
+from regulars.pipeline.handover import Demand, Section
+from regulars.pipeline.response import wording
+from regulars.pipeline.response.earlier import Past, tiers_before
+from regulars.pipeline.response.section import describe, interval
+from regulars.pipeline.response.study import Fitted, Study
+from regulars.pipeline.response.windows import Windows, offer_windows
+from regulars.response.balance import Balance, centred, check_balance
+from regulars.response.counts import Counted, Purchased, as_sensitivity, count_response, inflation
+from regulars.response.keenness import Keenness, coarse, fit_keenness
+from regulars.response.rows import Rows, quantile_bins
+from regulars.response.verdict import Doubt, find_response
+
+_MOST_SEASONS, _ROWS_PER_SEASON = 12, 500
+_MOST_PEER_GROUPS, _ROWS_PER_PEER_GROUP = 40, 100
+
+
+def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | None]:
+    shop, options, rng = study.shop, study.options, np.random.default_rng(study.seed)
+    past = Past.of(shop)
+    kept = offer_windows(offers, past.sales, study.window, shop.today)
+    customer, day, offer = kept.customer, kept.day, kept.offer
+    account: Section = {"left_out": kept.left_out}
+    if not len(offer):
+        commonest = max(kept.left_out, key=kept.left_out.__getitem__)
+        return study.unknown(Doubt("no rows", commonest)) | account, None
+    tier, staleness = tiers_before(shop, study.tiering, customer, day)
+    if np.abs(centred(offer, tier)).max() < 1e-6:
+        return study.unknown(Doubt("rule", "their tier")) | account, None
+
+    opens, closes, ends = (
+        past.purchases.before(customer, day + k * study.window) for k in (0, 1, 3)
+    )
+    bought, contrast = closes > opens, centred(offer, kept.stratum)
+    eve = _eve(study.known_before(past, customer, day, tier), kept, contrast, bought, rng)
+    peer = quantile_bins(eve.score, min(1 + len(day) // _ROWS_PER_PEER_GROUP, _MOST_PEER_GROUPS))
+    # With the mean offer of each stratum as a feature, only differences within strata count.
+    x = np.column_stack([eve.score, coarse(offer - contrast, np.ptp(offer) / 100)])
+    fitted = study.fitted_tiers(tier)
+    tier = fitted.place[tier]
+    doubts = [Doubt("unlike arms", eve.balance.worst)] if eve.balance.worst else []
+    finding = find_response(
+        Rows.of(bought, offer, x, tier=tier),
+        method=options.method,
+        randomised=options.randomised or shop.offers_are_random,
+        shares=study.shares,
+        doubts=doubts + [Doubt("followed up")] * kept.is_selected,
+        inflation=inflation(contrast * centred(bought, peer), customer),
+        seed=study.seed,
+    )
+    section = describe(finding, options.method, fitted.names, eve.balance) | account
+    notes = section["notes"]
+    notes += [f"Left out {count(rows, 'offer')}: {why}." for why, rows in kept.left_out.items()]
+    if staleness:
+        notes.append(f"Tiers are those of up to {count(staleness, 'day')} before each offer.")
+    if finding.verdict == "unknown":
+        return section, None
+
+    tier_today = study.tiering.on(shop.today)
+    demand = study.demand(finding, fitted, past, eve.keenness, tier_today)
+    rows = Counted(
+        offer, contrast, tier, peer, customer, closes - opens, ends - closes, kept.followed
+    )
+    if counted := count_response(rows, len(fitted.names), rng):
+        demand = _in_purchases(demand, counted, fitted, tier_today)
+        section["purchases"] = _describe_purchases(counted, fitted)
+    if counted and finding.verdict == "measured" and section["sensitivity"]["low"] > 0:
+        section["answer"] += " " + wording.lasting(section["purchases"]["lasting"], study.window)
+    return section, demand
+
+
+@dataclass(frozen=True)
+class _Eve:
+    """How the customers stood on the eve of their offers."""
+
+    keenness: Keenness
+    score: Floats  # (rows,) with the season of the offer
+    balance: Balance
+
+
+def _eve(
+    known: dict[str, Floats],
+    kept: Windows,
+    contrast: Floats,
+    bought: Bools,
+    rng: np.random.Generator,
+) -> _Eve:
+    season = quantile_bins(kept.day, min(1 + len(bought) // _ROWS_PER_SEASON, _MOST_SEASONS))
+    columns = [*known.values(), *(season == k for k in range(1, season.max() + 1))]
+    keenness = fit_keenness([*columns, contrast], bought, rng)
+    score = keenness.of(columns)
+    balance = check_balance(
+        kept.offer, known | {"how likely they were to buy": score}, kept.stratum
+    )
+    return _Eve(keenness, coarse(score), balance)
+
+
+def _in_purchases(demand: Demand, counted: Purchased, fitted: Fitted, tier: Ints) -> Demand:
+    """The demand whose lift in the purchase rate is, in each tier, the one counted."""
+    slopes = np.vstack([counted.slopes.mean, counted.slopes.draws])[:, fitted.place]
+    for k in range(len(fitted.place)):
+        members = demand.log_odds[tier == k] if (tier == k).any() else demand.log_odds
+        slopes[:, k] = as_sensitivity(slopes[:, k], members, demand.offer_range[1])
+    demand = replace(demand, sensitivity=slopes[0], sensitivity_draws=slopes[1:])
+    if (lasting := counted.lasting) is None:
+        return demand
+    return replace(
+        demand, lasting=lasting.share, lasting_draws=lasting.draws, lasting_is_measured=True
+    )
+
+
+def _describe_purchases(counted: Purchased, fitted: Fitted) -> Section:
+    slopes, lasting = counted.slopes, counted.lasting
+    return {
+        "tiers": [
+            {"name": name, "sensitivity": interval(mean, draws)}
+            for name, mean, draws in zip(fitted.names, slopes.mean, slopes.draws.T, strict=True)
+        ],
+        "lasting": lasting and interval(lasting.share, lasting.draws),
+    }
