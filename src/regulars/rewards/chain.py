@@ -7,9 +7,10 @@ what a part-plan can still earn, and those that cannot beat the best known plan 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regulars.arrays import Bools, Floats, Ints
 
@@ -42,9 +43,18 @@ class Outlook:
 
 @dataclass(frozen=True)
 class Frontier:
-    paths: Ints  # (plans, layers passed), the most promising first
-    bounds: Floats  # (plans,) most that each can gain once complete
-    dropped: float  # the same for the best plan left out for lack of room; −inf if none was
+    """Part-plans through the same layers, the most promising first."""
+
+    top: Ints  # (plans,)
+    paths: Ints  # (plans, layers passed)
+    totals: Floats  # (plans, 1 + resources) so far
+    bounds: Floats  # (plans,) the most that each can gain once complete
+
+    def __len__(self) -> int:
+        return len(self.top)
+
+    def __getitem__(self, plans: slice | Bools) -> "Frontier":
+        return Frontier(self.top[plans], self.paths[plans], self.totals[plans], self.bounds[plans])
 
 
 def look_ahead(chain: Chain, weights: Floats) -> Outlook:
@@ -63,47 +73,53 @@ def best_path(chain: Chain, outlook: Outlook) -> tuple[Ints, Floats]:
     top, above = int(outlook.ahead[0].argmax()), 0
     path, totals = [], np.zeros(len(outlook.weights))
     for layer, ahead in zip(chain, outlook.ahead[1:], strict=True):
-        terms = np.array([_rows(term, top, above) for term in layer.terms])
+        terms = np.array([_at(term, top, above) for term in layer.terms])
         score = outlook.weights @ terms + ahead[top]
-        above = int(np.where(_rows(layer.allowed, top, above), score, -np.inf).argmax())
+        above = int(np.where(_at(layer.allowed, top, above), score, -np.inf).argmax())
         path.append(above)
         totals += terms[:, above]
     return np.array(path), totals
 
 
-def sweep(
-    chain: Chain, outlooks: Sequence[Outlook], depth: int, floor: float, width: int
-) -> Frontier:
-    """Up to `width` paths through the first `depth` layers that may still gain over `floor`.
+def beam(chain: Chain, outlooks: Sequence[Outlook], depth: int, width: int) -> Frontier:
+    """Good paths through the first `depth` layers, by keeping the best `width` at each."""
+    frontier = outset(outlooks[0])
+    for _ in range(depth):
+        frontier = extend(frontier, chain, outlooks, -np.inf)[:width]
+    return frontier
 
-    An outlook with no weight on the gain says whether the resources can still be met. The first
-    outlook should be the tightest bound.
+
+def outset(outlook: Outlook) -> Frontier:
+    bounds = outlook.ahead[0][:, 0]
+    nothing = np.zeros((len(bounds), len(outlook.weights)))
+    return Frontier(np.arange(len(bounds)), nothing[:, :0].astype(np.intp), nothing, bounds)
+
+
+def extend(plans: Frontier, chain: Chain, outlooks: Sequence[Outlook], floor: float) -> Frontier:
+    """Every way through one more layer that may still gain more than `floor`.
+
+    The first outlook should be the tightest bound. One with no weight on the gain says whether the
+    resources can still be met.
     """
-    top = np.arange(len(chain[0].allowed))
-    above, paths = np.zeros_like(top), np.empty((len(top), 0), dtype=np.intp)
-    totals, bounds = np.zeros((len(top), len(chain[0].terms))), outlooks[0].ahead[0][:, 0]
-    dropped = -np.inf
-    for passed, layer in enumerate(chain[:depth], 1):
-        first = outlooks[0]
-        reach = first.ahead[passed][top] + _rows(layer.score(first.weights), top, above)
-        reach += (totals @ first.weights)[:, None]
-        parent, own = np.nonzero(_rows(layer.allowed, top, above) & (reach > floor))
-        top, above, bounds = top[parent], above[parent], reach[parent, own]
-        totals = totals[parent] + np.column_stack([_cells(t, top, above, own) for t in layer.terms])
-        kept = np.arange(len(own))
-        for outlook in outlooks[1:]:
-            bound = totals[kept] @ outlook.weights + outlook.ahead[passed][top[kept], own[kept]]
-            if outlook.weights[0]:
-                bounds[kept] = np.minimum(bounds[kept], bound)
-            kept = kept[bound > floor if outlook.weights[0] else bound >= 0]
-        state = top * layer.allowed.shape[2] + own
-        kept = kept[_undominated(state[kept], totals[kept])]
-        kept = kept[np.argsort(-bounds[kept], kind="stable")]
-        dropped = max(dropped, bounds[kept[width:]].max(initial=-np.inf))
-        kept = kept[:width]
-        paths = np.column_stack([paths[parent[kept]], own[kept]])
-        top, above, totals, bounds = top[kept], own[kept], totals[kept], bounds[kept]
-    return Frontier(paths, bounds, dropped)
+    passed, tightest = plans.paths.shape[1], outlooks[0]
+    layer, top = chain[passed], plans.top
+    above = plans.paths[:, -1] if passed else np.zeros_like(top)
+    reach = tightest.ahead[passed + 1][top] + _at(layer.score(tightest.weights), top, above)
+    reach += (plans.totals @ tightest.weights)[:, None]
+    parent, own = np.nonzero((reach > floor) & _at(layer.allowed, top, above))
+    top, above, bounds = top[parent], above[parent], reach[parent, own]
+    totals = plans.totals[parent] + np.transpose([_at(t, top, above, own) for t in layer.terms])
+    kept = np.arange(len(own))
+    for outlook in outlooks[1:]:
+        bound = totals[kept] @ outlook.weights + outlook.ahead[passed + 1][top[kept], own[kept]]
+        if outlook.weights[0]:
+            bounds[kept] = np.minimum(bounds[kept], bound)
+        kept = kept[bound > floor if outlook.weights[0] else bound >= 0]
+    state = top[kept] * layer.allowed.shape[2] + own[kept]
+    kept = kept[_undominated(state, totals[kept])]
+    kept = kept[np.argsort(-bounds[kept], kind="stable")]
+    paths = np.column_stack([plans.paths[parent[kept]], own[kept]])
+    return Frontier(top[kept], paths, totals[kept], bounds[kept])
 
 
 def _undominated(state: Ints, totals: Floats) -> Ints:
@@ -118,9 +134,6 @@ def _undominated(state: Ints, totals: Floats) -> Ints:
     return order[np.diff(np.maximum.accumulate(rank), prepend=-1) > 0]
 
 
-def _rows(table: Floats | Bools, top: Ints | int, above: Ints | int) -> Floats:
-    return np.asarray(table[top % table.shape[0], above % table.shape[1]])
-
-
-def _cells(table: Floats, top: Ints, above: Ints, own: Ints) -> Floats:
-    return table[top % table.shape[0], above % table.shape[1], own]
+def _at(table: NDArray[Any], top: Ints | int, above: Ints | int, *own: Ints) -> NDArray[Any]:
+    """Look up a layer's table, whose first two axes may have length 1."""
+    return np.asarray(table[top % table.shape[0], above % table.shape[1], *own])

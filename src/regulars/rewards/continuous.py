@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regulars.arrays import Floats
-from regulars.rewards.chain import look_ahead, sweep
+from regulars.rewards.chain import beam, look_ahead
 from regulars.rewards.layers import cells, layers_of, points
 from regulars.rewards.listed import prices_on
 from regulars.rewards.multipliers import bounding_outlooks
@@ -55,7 +55,7 @@ def _hills(problem: Problem, options: Sequence[Floats]) -> list[Floats]:
     free = look_ahead(chain, np.eye(len(chain[0].terms))[0])
     if free.ahead[0].max() == -np.inf:
         return []
-    frontier = sweep(chain, bounding_outlooks(chain, free), len(chain), -np.inf, 512)
+    frontier = beam(chain, bounding_outlooks(chain, free), len(chain), 512)
     plans = prices_on(options, frontier.paths).T
     apart = 0.1 * max(np.ptp(option) for option in options)
     hills: list[Floats] = []
@@ -66,7 +66,7 @@ def _hills(problem: Problem, options: Sequence[Floats]) -> list[Floats]:
 
 
 def _climb(problem: Problem, start: Floats, ends: Floats) -> Floats:
-    from scipy.optimize import minimize
+    from scipy.optimize import Bounds, NonlinearConstraint, minimize
 
     programme, unit = problem.programme, ends.max() or 1.0
     size = programme.sold(start).sum() * unit or 1.0
@@ -81,21 +81,24 @@ def _climb(problem: Problem, start: Floats, ends: Floats) -> Floats:
         up, down = (np.clip(x + side * steps, low, high).T for side in (1, -1))
         return np.asarray((totals(up) - totals(down)) / np.maximum(np.diag(up - down), 1e-300))
 
-    def room(x: Floats) -> Floats:
-        # Half the slack keeps the two sides of an equality from looking incompatible.
-        linear = (problem.bounds + problem.price_slack / 2) / unit - problem.rows @ x
-        return np.r_[linear, 1 if problem.budget is None else problem.budget / size - totals(x)[1]]
+    def used(x: Floats) -> Floats:
+        return np.append(problem.rows @ x, totals(x)[1])
 
-    def room_slopes(x: Floats) -> Floats:
-        return -np.vstack([problem.rows, 0 * x if problem.budget is None else slopes(x)[1]])
-
+    # Half the slack keeps the two sides of an equality from looking incompatible.
+    most = np.append(
+        (problem.bounds + problem.price_slack / 2) / unit,
+        np.inf if problem.budget is None else problem.budget / size,
+    )
+    rules = NonlinearConstraint(
+        used, -np.inf, most, jac=lambda x: np.vstack([problem.rows, slopes(x)[1]])
+    )
     top = minimize(
-        lambda x: -totals(x)[0],
+        lambda x: -float(totals(x)[0]),
         start / unit,
         jac=lambda x: -slopes(x)[0],
         method="SLSQP",
-        bounds=list(zip(low, high, strict=True)),
-        constraints={"type": "ineq", "fun": room, "jac": room_slopes},
+        bounds=Bounds(low, high),
+        constraints=[rules] if np.isfinite(most).any() else [],
         options={"ftol": 1e-15, "maxiter": 200},
     )
     return np.asarray(np.clip(top.x, low, high) * unit)

@@ -1,27 +1,35 @@
 """The best plan from a list of rewards, with the lowest tier's price continuous if wanted."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from regulars.arrays import Floats, Ints
 from regulars.errors import InputError
-from regulars.rewards.chain import Frontier, best_path, look_ahead, sweep
+from regulars.rewards.chain import Frontier, beam, best_path, extend, look_ahead, outset
 from regulars.rewards.layers import cells, layers_of, points
 from regulars.rewards.multipliers import bounding_outlooks
 from regulars.rewards.problem import Problem, Solution
 
-_ROOM = 12_000_000
+_ROOM = 8_000_000
 """Part-plans × options × terms held at once."""
-_NO_PLAN = -2.0
-"""Below any total of gains, which are scaled to lie within ±1."""
+_EFFORT = 25_000_000
+"""Part-plans after which the search gives up its proof. Several tight rules on a fine grid, or an
+equality with irregular coefficients, are as hard as subset sum."""
+
+
+@dataclass(frozen=True)
+class _Best:
+    prices: Floats | None = None
+    gain: float = -2.0  # below any plan's, as gains are scaled to lie within ±1
 
 
 def solve_listed(problem: Problem) -> Solution | None:
     """The best plan, or None if the rules allow none.
 
-    A narrow sweep finds a good plan. Wider ones, which that plan prunes, follow until nothing that
-    was left out could be better.
+    A narrow beam finds a good plan. Then every part-plan that might beat it is followed, depth
+    first and as many at a time as there is room for.
     """
     options = [points(prices) for prices in problem.choices]
     if problem.continuous:
@@ -35,27 +43,30 @@ def solve_listed(problem: Problem) -> Solution | None:
     if not problem.continuous and (totals[1:] <= 0).all():
         return _solution(problem, prices_on(options, path[None])[:, 0], proved=True)
 
-    outlooks = bounding_outlooks(chain, free)
-    widest = _ROOM // (
-        terms * max(option.shape[1] for option in options[problem.continuous :] or options)
-    )
-    best, floor, width = None, _NO_PLAN, min(128, widest)
-    while True:
-        frontier = sweep(chain, outlooks, len(chain) - problem.continuous, floor, width)
-        if problem.continuous:
-            best, floor = _complete(problem, options, frontier, layers.scale, best, floor)
-        elif len(frontier.paths):
-            best, floor = prices_on(options, frontier.paths)[:, 0], frontier.bounds[0] + 1e-14
-        if frontier.dropped <= floor or width == widest:
-            break
-        width = min(8 * width, widest)
-    proved = bool(frontier.dropped <= floor)
-    if best is None and not proved:
+    outlooks, depth = bounding_outlooks(chain, free), len(chain) - problem.continuous
+    breadth = max(len(prices) for prices in problem.choices)
+    width = _ROOM // (terms * breadth)
+    best, effort = _Best(), 0
+    waiting = [outset(outlooks[0]), beam(chain, outlooks, depth, 128)]
+    while waiting and effort < _EFFORT:
+        plans = waiting.pop()
+        if not len(plans := plans[plans.bounds > best.gain]):
+            continue
+        complete = plans.paths.shape[1] == depth
+        batch = 512 if complete else width
+        waiting.append(plans[batch:])
+        if complete:
+            best = _better(problem, options, layers.scale, plans[:batch], best)
+            effort += 10 * len(plans[:batch])
+        else:
+            waiting.append(extend(plans[:batch], chain, outlooks, best.gain))
+            effort += len(waiting[-1]) + len(plans[:batch]) * breadth // 10
+    if best.prices is None and waiting:
         raise InputError(
             "the rules leave so few plans that none was found, though one may exist. Loosen a "
             '[[rule]], above all one with relation = "=", or use price_range in place of rewards.'
         )
-    return None if best is None else _solution(problem, best, proved)
+    return None if best.prices is None else _solution(problem, best.prices, proved=not waiting)
 
 
 def prices_on(options: Sequence[Floats], paths: Ints) -> Floats:
@@ -71,23 +82,17 @@ def _solution(problem: Problem, prices: Floats, proved: bool) -> Solution:
     return Solution(prices, float(problem.programme.totals(prices)[0]), proved)
 
 
-def _complete(
-    problem: Problem,
-    options: Sequence[Floats],
-    frontier: Frontier,
-    scale: float,
-    best: Floats | None,
-    floor: float,
-) -> tuple[Floats | None, float]:
-    """The best plan and its gain, once each path that might beat `best` has its lowest price."""
-    for start in range(0, len(frontier.paths), 512):
-        if frontier.bounds[start] <= floor:
-            break
-        prices = prices_on(options, frontier.paths[start : start + 512])
+def _better(
+    problem: Problem, options: Sequence[Floats], scale: float, plans: Frontier, best: _Best
+) -> _Best:
+    """The best of these paths, each given its lowest price if that is continuous, or else `best`."""
+    prices, gains = prices_on(options, plans.paths), plans.bounds
+    if problem.continuous:
         prices[0], objective = _lowest_prices(problem, prices)
-        if objective.max() / scale > floor:
-            best, floor = prices[:, objective.argmax()], objective.max() / scale
-    return best, floor
+        gains = objective / scale
+    # A plan must beat this one by more than rounding, or equal plans would all be followed.
+    found = _Best(prices[:, gains.argmax()], gains.max() + 1e-14)
+    return found if found.gain > best.gain else best
 
 
 def _lowest_prices(problem: Problem, prices: Floats) -> tuple[Floats, Floats]:

@@ -9,14 +9,14 @@ _DEAREST = 1e4
 
 
 def bounding_outlooks(chain: Chain, free: Outlook) -> list[Outlook]:
-    """Outlooks for `sweep`, given the one that ignores the resources.
+    """Outlooks for `extend`, given the one that ignores the resources.
 
     Any prices give a valid bound. The best for the whole plan comes first; those around it are
     tighter for part-plans that have used much or little so far.
     """
     prices = _tightest(chain, free)
     each = np.eye(len(prices))
-    nearby = [prices * factor for factor in (0.9, 1.1, 0.6, 1.6) if prices.any()]
+    nearby = [prices * factor for factor in (0.9, 1.1, 0.6, 1.6, 4) if prices.any()]
     if np.count_nonzero(prices) > 1:
         nearby += [prices * (1 + side * one) for one in each[prices > 0] for side in (-0.3, 0.3)]
     weights = [np.r_[1, -prices], *(np.r_[0, -one] for one in each)]
@@ -34,14 +34,11 @@ def _tightest(chain: Chain, outlook: Outlook) -> Floats:
     from scipy.optimize import linprog
 
     for _ in range(20 + 10 * resources):
-        gains, uses = np.array(planes)[:, 0], np.array(planes)[:, 1:]
-        lowest = linprog(
-            np.eye(1 + resources)[0],
-            A_ub=-np.column_stack([np.ones(len(gains)), uses]),
-            b_ub=-gains,
-            bounds=[(None, None)] + [(0, _DEAREST)] * resources,
-        )
-        if lowest.x is None or least - lowest.x[0] < 1e-6:
+        # The unknowns are the bound, shifted by 3 to be positive, and the prices.
+        gains, uses = 3 + np.array(planes)[:, 0], np.array(planes)[:, 1:]
+        slopes = np.column_stack([np.ones(len(gains)), uses])
+        lowest = linprog(np.eye(1 + resources)[0], -slopes, -gains, bounds=(0, _DEAREST))
+        if lowest.x is None or 3 + least - lowest.x[0] < 1e-6:
             break
         prices = np.maximum(lowest.x[1:], 0)
         outlook = look_ahead(chain, np.r_[1, -prices])

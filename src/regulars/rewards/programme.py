@@ -62,7 +62,7 @@ def present_rewards(scenario: Scenario) -> Floats:
         levels = [group.present_reward for group in tier.groups] or [tier.present_reward or 0.0]
         sales = [group.sales for group in tier.groups]
         means.append(np.average(levels, weights=sales if any(sales) else None))
-    return np.round(means, 12)
+    return np.array(means).round(12)
 
 
 def present_units(scenario: Scenario, programme: Programme) -> Floats:

@@ -10,7 +10,7 @@ from regulars.errors import InputError
 from regulars.rewards.accounts import Accounts, Comparison
 from regulars.rewards.demand import Curve, customer_curve
 from regulars.rewards.optimise import solve
-from regulars.rewards.problem import problem_of
+from regulars.rewards.problem import Solution, problem_of
 from regulars.rewards.scenario import Scenario
 
 SENSITIVITIES = (1.0, 2.0, 3.0, 4.0, 6.0, 8.0)
@@ -18,7 +18,8 @@ SENSITIVITIES = (1.0, 2.0, 3.0, 4.0, 6.0, 8.0)
 FACTORS = (0.5, 2.0)
 """For other demand: multiples of the response to a reward, with sales at list price unchanged."""
 INFLUENCES = (0.0, 0.3, 0.6)
-_MOST_STATES = 4000
+_LARGE = 4000
+"""Tiers² × rewards, where a continuous price counts as 1,000 rewards."""
 
 
 @dataclass(frozen=True)
@@ -29,17 +30,23 @@ class WhatIf:
     versus_present: Comparison
 
 
-def what_ifs(scenario: Scenario) -> list[WhatIf]:
-    """A plan for each pair of a sensitivity and an influence under which the rules can be met."""
+def what_ifs(accounts: Accounts, own_plan: Solution | None) -> list[WhatIf]:
+    """The scenario's own plan, and one for each other pair under which the rules can be met."""
+    scenario = accounts.scenario
     values = SENSITIVITIES if scenario.demand == "fitted" else FACTORS
-    sensitivities = [*([None] if scenario.response_is_known else []), *values]
     own = {tier.influence for tier in scenario.tier[:-1]}
-    others = [value for value in INFLUENCES if own - {value}]
-    pairs = [(s, i) for s in sensitivities for i in [None, *others]]
-    if _states(scenario) > _MOST_STATES:
-        # Each pair is a whole solve, so a large problem gets only the most telling one.
-        pairs = [(s, i) for s, i in pairs[: 1 + len(others)] if i is None or i == others[-1]]
-    plans = [_plan(scenario, *pair) for pair in pairs]
+    influences = [None, *(value for value in INFLUENCES if own - {value})]
+    sensitivities = [None, *values] if own_plan else [*values]
+    if len(scenario.tier) ** 2 * len(scenario.rewards or range(1000)) > _LARGE:
+        # Each pair is a whole solve, so a large problem varies only the influence, and only once.
+        sensitivities, influences = [None] if own_plan else [*values], [None, *influences[1:][-1:]]
+    plans = [
+        _what_if(accounts, own_plan, None, None)
+        if s is None and i is None
+        else _solved(scenario, s, i)
+        for s in sensitivities
+        for i in influences
+    ]
     return [plan for plan in plans if plan is not None]
 
 
@@ -58,23 +65,24 @@ def assume(scenario: Scenario, sensitivity: float | None, influence: float | Non
     return replace(scenario, tier=tuple(tiers), lasting=None, measured=None)
 
 
-def _states(scenario: Scenario) -> int:
-    """A measure of one solve's work."""
-    options = len(scenario.rewards) if scenario.rewards else 1000
-    return len(scenario.tier) ** 2 * options
-
-
 def _stretch(curve: Curve, scenario: Scenario, factor: float) -> Curve:
     full = scenario.list_price
     return lambda price: curve(np.maximum(full - factor * (full - price), 0))
 
 
-def _plan(scenario: Scenario, sensitivity: float | None, influence: float | None) -> WhatIf | None:
+def _solved(
+    scenario: Scenario, sensitivity: float | None, influence: float | None
+) -> WhatIf | None:
     supposed = replace(assume(scenario, sensitivity, influence), measured=None)
     try:
-        plan, accounts = solve(problem_of(supposed)), Accounts.of(supposed)
+        return _what_if(Accounts.of(supposed), solve(problem_of(supposed)), sensitivity, influence)
     except InputError:  # a user's curve may not reach the prices that a what-if asks about
         return None
+
+
+def _what_if(
+    accounts: Accounts, plan: Solution | None, sensitivity: float | None, influence: float | None
+) -> WhatIf | None:
     if plan is None:
         return None
     comparison = accounts.compare(accounts.trade(plan.prices), accounts.present)

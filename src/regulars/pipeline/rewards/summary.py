@@ -54,7 +54,7 @@ def reward_summary(accounts: Accounts, advice: Advice) -> Section:
         "tiers": [_tier(accounts, k, advised, best) for k in range(len(scenario.tier))],
         "versus_present": best and _comparison(accounts.compare(best, present)),
         "versus_none": best and _comparison(accounts.compare(best, accounts.no_programme())),
-        "what_if_grid": _what_if_grid(scenario),
+        "what_if_grid": _what_if_grid(accounts, advice),
         "control": None,
     }
     return figures | wording.advice(figures, scenario, advice)
@@ -101,11 +101,11 @@ def _curve_rewards(scenario: Scenario, marked: list[float]) -> Floats:
         prices = np.linspace(*scenario.price_range, _CURVE_POINTS)
         rewards = np.union1d(rewards, 1 - prices / scenario.list_price)
     thinned = rewards[:: -(-len(rewards) // _CURVE_POINTS)]
-    return np.unique(np.r_[thinned, rewards[-1], marked].round(12)) + 0.0
+    return np.union1d(thinned.round(12), np.round([rewards[-1], *marked], 12)) + 0.0
 
 
-def _what_if_grid(scenario: Scenario) -> Section:
-    plans = what_ifs(scenario)
+def _what_if_grid(accounts: Accounts, advice: Advice) -> Section:
+    scenario, plans = accounts.scenario, what_ifs(accounts, advice.plan)
     return {
         "sensitivity_is": "log-odds" if scenario.demand == "fitted" else "factor",
         "sensitivities": list(dict.fromkeys(plan.sensitivity for plan in plans)),
