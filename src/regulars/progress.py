@@ -1,4 +1,4 @@
-"""How long work tells whoever is watching. The library alone is silent; the command line listens."""
+"""Reporting on long work. The library alone is silent; the command line listens."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

@@ -122,7 +122,7 @@ def _weeks(summary: dict[str, Section]) -> pl.DataFrame | None:
 
 
 def _outcome(earlier: Earlier, shop: Shop, known: pl.Series) -> Section | None:
-    """Its customers' purchases against its forecast, as running totals over the whole weeks since."""
+    """Its customers' purchases against its forecast, as running totals by whole week."""
     assert earlier.weeks is not None
     weeks = earlier.weeks.filter(pl.col("days") <= shop.today - earlier.today)
     if weeks.is_empty():

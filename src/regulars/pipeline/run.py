@@ -105,8 +105,12 @@ def _add_rewards(
         raise NotEnoughData("Rewards are chosen from the forecast of spend, and there is none.")
     spend = customers["expected_spend"].to_numpy() / _share_paid(answers.shop, present)
     buying = customers["p_buy_30"].to_numpy()
-    options = answers.settings[RewardOptions]
-    stage = reward_shop(names, tier, spend, present, buying, demand, margin, options, answers.seed)
+    options, horizon = answers.settings[RewardOptions], answers.settings[ForecastOptions].horizon
+    stage = reward_shop(
+        *(names, tier, spend, present, buying, demand, margin, options, answers.seed),
+        ids=answers.shop.ids,
+        horizon=horizon,
+    )
     answers.add("rewards", stage)
 
 

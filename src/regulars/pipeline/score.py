@@ -78,6 +78,6 @@ def _score_orders(saved: SavedModel, settings: Settings) -> Result:
         present = present_rewards(saved.present_ladder, shop)
         if saved.rewards:
             tier = tier_numbers(answers, names)
-            answers.add("rewards", score_rewards(saved.rewards, tier, present))
+            answers.add("rewards", score_rewards(saved.rewards, tier, present, ids=shop.ids))
         finish_list(answers, present)
     return answers.result()

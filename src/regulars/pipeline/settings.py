@@ -1,4 +1,4 @@
-"""One command's inputs and options: gathered from keywords and a TOML file, checked and recorded."""
+"""One command's inputs and options: taken from keywords and a TOML file, checked and recorded."""
 
 import os
 from dataclasses import dataclass, fields

@@ -32,7 +32,7 @@ def build_history(orders: Source = None, **options: Any) -> Result:
 
 
 def forecast(orders: Source = None, **options: Any) -> Result:
-    """Each customer's chance of buying again, expected purchases and spend, and the shop's total."""
+    """Each customer's chance of buying again, expected purchases and spend, and their total."""
     from regulars.pipeline.forecast import forecast_shop
 
     settings = Settings.gather("forecast", options, orders=orders)

@@ -35,8 +35,8 @@ def write_folder(folder: Path, writers: Mapping[str, Writer], inputs: Iterable[P
             _swap(folder, [LEDGER, *changed], new, old)
     except OSError as error:
         raise InputError(
-            f"{folder}: cannot be written ({error.strerror or error}). Earlier output is unchanged. "
-            "Free some space, close any file of it that is open, or choose another --out."
+            f"{folder}: cannot be written ({error.strerror or error}). Earlier output is "
+            "unchanged. Free some space, close any file of it that is open, or choose another --out."
         ) from None
 
 
