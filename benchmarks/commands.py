@@ -92,7 +92,7 @@ def sizes(given):
             command(work / kind, "simulate", kind, size=size)
             return work / kind / "out/simulate/table.csv"
 
-        by = {"outcome": "bought", "by": "measure_1,measure_2"}
+        by = {"outcome": "bought", "by": "reviews,friends"}
         for label, name, inputs, options in [
             ("history", "history", [orders], {}),
             ("forecast --model pareto-nbd --no-report", "forecast", [orders], TEXTBOOK),
@@ -116,7 +116,12 @@ def sizes(given):
     table("Every command", header, [[label, *cells] for label, cells in rows.items()])
 
 
-RESPONSE = {"outcome": "bought", "offer": "offer", "features": "days", "offer_depends_on": "group"}
+RESPONSE = {
+    "outcome": "bought",
+    "offer": "offer",
+    "features": "days_since_purchase",
+    "offer_depends_on": "band",
+}
 
 
 def kinds(given):

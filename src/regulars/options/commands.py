@@ -5,7 +5,7 @@ from typing import Any
 from regulars.options.common import CommonOptions, MarginOptions, RoutineOptions, SimulationOptions
 from regulars.options.experiment import ExperimentOptions
 from regulars.options.forecast import ForecastOptions
-from regulars.options.reading import InterestOptions, ReadingOptions
+from regulars.options.reading import InterestOptions, ReadingOptions, SpellingOptions
 from regulars.options.response import ResponseOptions, ResponseShopOptions, ResponseTableOptions
 from regulars.options.rewards import RewardOptions
 from regulars.options.tiers import TierOptions, TierShopOptions, TierTableOptions
@@ -27,8 +27,8 @@ GROUPS: dict[str, tuple[type[Any], ...]] = {
     ),
     "history": (ReadingOptions, InterestOptions, CommonOptions),
     "forecast": (ForecastOptions, MarginOptions, RoutineOptions, ReadingOptions, CommonOptions),
-    "tiers": (TierTableOptions, TierOptions, CommonOptions),
-    "response": (ResponseTableOptions, ResponseOptions, CommonOptions),
+    "tiers": (TierTableOptions, TierOptions, SpellingOptions, CommonOptions),
+    "response": (ResponseTableOptions, ResponseOptions, SpellingOptions, CommonOptions),
     "rewards": (CommonOptions,),
     "experiment": (
         ExperimentOptions,

@@ -7,6 +7,7 @@ import polars as pl
 
 from regulars.errors import InputError
 from regulars.options.declare import Source
+from regulars.options.reading import SpellingOptions
 from regulars.pipeline.answers import Answers, ReadingRules
 from regulars.pipeline.customer_list import finish_list
 from regulars.pipeline.forecast import ForecastModel, score_forecast
@@ -56,7 +57,7 @@ def score(model: Source = None, input: Source = None, **options: Any) -> Result:
 
 
 def _score_table(model: TierModel, settings: Settings) -> Result:
-    read = load_table(settings.values["input"])
+    read = load_table(settings.values["input"], settings[SpellingOptions])
     stage = score_table(model, read.table)
     assert isinstance(stage.columns, pl.DataFrame)
     summary = {"input": read.account, "tiers": stage.summary}

@@ -15,7 +15,8 @@ from regulars.phrases import suggest
 
 Group = TypeVar("Group")
 
-_ARGUMENTS = ("orders", "table", "scenario", "saved_model", "input")
+_SOURCES = ("orders", "table", "scenario", "saved_model", "input")
+_ARGUMENTS = (*_SOURCES, "kind")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Settings:
     def gather(cls, command: str, options: dict[str, Any], **arguments: Any) -> "Settings":
         """Keywords win over the file that `options["config"]` names."""
         declared = {field.name: field for group in GROUPS[command] for field in fields(group)}
-        sources = {*arguments, *(n for n, f in declared.items() if alternatives(f) == (Any,))}
+        sources = {name for name in arguments if name in _SOURCES}
+        sources |= {name for name, field in declared.items() if alternatives(field) == (Any,)}
         given = {name: value for name, value in (options | arguments).items() if value is not None}
         config = Path(given.pop("config")) if "config" in given else None
         if config:
@@ -63,7 +65,11 @@ class Settings:
     def paths(self) -> tuple[Path, ...]:
         """Every file and folder that the command reads."""
         given = (self.config, *(self.values.get(name) for name in self.sources))
-        return tuple(path for source in given for path in _paths(source))
+        paths = [path for source in given for path in _paths(source)]
+        return (
+            *paths,
+            *(folder / "model.json" for folder in _paths(self.values.get("saved_model"))),
+        )
 
     def record(self) -> str:
         """TOML that repeats this command, defaults included. Frames cannot be recorded."""

@@ -12,7 +12,7 @@ from regulars.options.common import CommonOptions, MarginOptions
 from regulars.options.declare import Source
 from regulars.options.experiment import ExperimentOptions
 from regulars.options.forecast import ForecastOptions
-from regulars.options.reading import InterestOptions
+from regulars.options.reading import InterestOptions, SpellingOptions
 from regulars.options.response import ResponseOptions, ResponseShopOptions, ResponseTableOptions
 from regulars.options.tiers import TierOptions, TierTableOptions
 from regulars.pipeline.answers import Answers
@@ -68,7 +68,8 @@ def fit_tiers(table: Source = None, **options: Any) -> Result:
     from regulars.pipeline.tiers import tier_table
 
     settings = Settings.gather("tiers", options, table=table)
-    read, seed = load_table(settings.values["table"]), settings[CommonOptions].seed
+    read = load_table(settings.values["table"], settings[SpellingOptions])
+    seed = settings[CommonOptions].seed
     stage = tier_table(read.table, settings[TierTableOptions], settings[TierOptions], seed)
     assert isinstance(stage.columns, pl.DataFrame)
     summary = {"input": read.account, "tiers": stage.summary}
@@ -82,7 +83,8 @@ def fit_response(table: Source = None, **options: Any) -> Result:
     from regulars.pipeline.response import response_table
 
     settings = Settings.gather("response", options, table=table)
-    read, seed = load_table(settings.values["table"]), settings[CommonOptions].seed
+    read = load_table(settings.values["table"], settings[SpellingOptions])
+    seed = settings[CommonOptions].seed
     stage = response_table(
         read.table, settings[ResponseTableOptions], settings[ResponseOptions], seed
     )

@@ -36,7 +36,7 @@ def write_folder(folder: Path, writers: Mapping[str, Writer], inputs: Iterable[P
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be written ({error.strerror or error}). Earlier output is "
-            "unchanged. Free some space, close any file of it that is open, or choose another --out."
+            "unchanged. Free some space, close its open files, or choose another --out."
         ) from None
 
 
