@@ -21,7 +21,8 @@ _TYPICAL_SPREAD = 0.2
 class TierSlopes:
     mean: Floats  # (tiers,)
     draws: Floats  # (DRAWS, tiers)
-    common_scores: Floats  # (DRAWS,) each draw's pooled sensitivity, as a standard normal
+    common: float  # one for all tiers
+    common_draws: Floats  # (DRAWS,) each draw's tiers, pooled by their precision
 
 
 def lean(slope: float, precision: Floats, pull: Floats, rng: np.random.Generator) -> TierSlopes:
@@ -42,9 +43,8 @@ def lean(slope: float, precision: Floats, pull: Floats, rng: np.random.Generator
     which = np.tile(rng.choice(len(spreads), DRAWS // 2, p=weight), 2)
     noise = rng.standard_normal((DRAWS // 2, tiers, 1))
     draws = shift[which] + (np.linalg.cholesky(covariance)[which] @ np.r_[noise, -noise])[..., 0]
-    pooled = draws @ precision.sum(axis=0)
-    scores = (pooled - pooled.mean()) / pooled.std()
-    return TierSlopes(slope + weight @ shift, slope + draws, scores)
+    pooled = draws @ precision.sum(axis=0) / precision.sum()
+    return TierSlopes(slope + weight @ shift, slope + draws, slope, slope + pooled - pooled.mean())
 
 
 def tier_evidence(likelihood: Likelihood, common: Floats) -> tuple[Floats, Floats]:

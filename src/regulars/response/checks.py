@@ -16,6 +16,8 @@ FEWEST_SAMPLED = 30
 """With fewer non-buyers' offers than this, the model's shape decides the fit and not the sample."""
 _SURPRISE = 7.0
 """A likelihood ratio of e⁷: about one true share in 5,000 would be refused at each comparison."""
+_CLEARLY = 2.8
+"""Standard errors. Chance passes this on a given side once in 400 times."""
 
 
 def impossible_level(
@@ -52,6 +54,23 @@ def _excess(found: Floats, shares: Floats) -> Floats:
     return np.asarray((p * np.log(p / q) + (1 - p) * np.log((1 - p) / (1 - q))) * (p > q))
 
 
+def buyers_betray_aim(rows: Rows, levels: Floats, shares: Floats, splits: Iterable[Ints]) -> bool:
+    """Whether buyers got clearly larger offers than declared in one group and smaller in another.
+
+    Under random offers that would take an offer that draws some customers and drives others off.
+    Aimed ones show it as a matter of course, even where their overall shares are as declared.
+    """
+    buyers = rows.seen & rows.bought
+    mean = shares @ levels
+    above = (rows.offer[buyers] - mean) / np.sqrt(shares @ (levels - mean) ** 2)
+    for split in splits:
+        size = np.bincount(split[buyers], rows.count[buyers], 1)
+        z = np.bincount(split[buyers], rows.count[buyers] * above, 1) / np.sqrt(size.clip(30))
+        if z.max() > _CLEARLY and z.min() < -_CLEARLY:
+            return True
+    return False
+
+
 def level_missing_from_sample(rows: Rows, levels: Floats) -> float | None:
     """A level that is common on one side, buyers or non-buyers, and never recorded on a side whose
     records are partial. That is what a file looks like when "no offer" was left empty."""
@@ -78,4 +97,4 @@ def model_overrules_sample(rows: Rows, levels: Floats, fit: Response) -> bool:
     if fit.estimate is None or fit.error is None or alone.estimate is None or alone.error is None:
         return True
     gap = abs(fit.estimate - alone.estimate)
-    return bool(gap > fit.error and gap**2 > 2.8**2 * (alone.error**2 - fit.error**2))
+    return bool(gap > fit.error and gap**2 > _CLEARLY**2 * (alone.error**2 - fit.error**2))

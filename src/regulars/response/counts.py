@@ -11,11 +11,14 @@ expected purchases μ and weights w that come from before the offer; good ones m
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
+from regulars.response.balance import centred
 from regulars.response.by_tier import TierSlopes, lean
+from regulars.response.rows import level_of, offer_levels
 
 _LARGEST_LIFT = 8.0
 """Of the log of the lift between the least and the largest offer."""
@@ -26,13 +29,18 @@ class Counted:
     """A row for each offer."""
 
     offer: Floats
-    contrast: Floats  # r − r̄
+    stratum: Ints  # comparable customers
     tier: Ints
     peer: Ints  # a group with like prospects
     customer: Ints
     first: Ints  # purchases in the offer's window
     later: Ints  # purchases in the two windows after it
     followed: Bools  # those two are over, and no other offer fell in them
+
+    @cached_property
+    def contrast(self) -> Floats:
+        """r − r̄."""
+        return centred(self.offer, self.stratum)
 
 
 @dataclass(frozen=True)
@@ -45,11 +53,13 @@ class Lasting:
 class Purchased:
     slopes: TierSlopes  # k
     lasting: Lasting | None  # None until offers that differ have been followed
+    misfit: float  # how many times the variance was raised because the arms stray from exp(k·r)
 
 
 def count_response(rows: Counted, tiers: int, rng: np.random.Generator) -> Purchased | None:
     """None if k has no solution, as when an arm has no purchases."""
-    weight = _weights(rows.first, rows.peer) * rows.contrast
+    precision = _weights(rows.first, rows.peer)
+    weight = precision * rows.contrast
     above = rows.offer - rows.offer.mean()
     slope, span = 0.0, float(np.ptp(rows.offer))
     for _ in range(50):
@@ -73,10 +83,28 @@ def count_response(rows: Counted, tiers: int, rng: np.random.Generator) -> Purch
         1, _dispersion(plain, expected)
     )
     variance = np.maximum(np.bincount(rows.tier, scores**2, tiers), least) + 1e-12
-    variance *= inflation(scores, rows.customer)
+    clustering = inflation(scores, rows.customer)
+    misfit = _misfit(rows, precision * (plain - expected), clustering)
+    variance *= clustering * misfit
     pull = steep * np.bincount(rows.tier, scores, tiers) / variance
     slopes = lean(slope, np.diag(steep**2 / variance), pull, rng)
-    return Purchased(slopes, _lasting(rows, scores, slopes.common_scores, rng))
+    paired = (slopes.common_draws - slope) / slopes.common_draws.std()
+    return Purchased(slopes, _lasting(rows, scores, paired, rng), misfit)
+
+
+def _misfit(rows: Counted, residual: Floats, clustering: float) -> float:
+    """Finney's heterogeneity factor: the arms' χ² about the curve per degree of freedom, if that is
+    beyond chance. A curve that misses the offers tried says little about those between them."""
+    levels = offer_levels(rows.offer, np.ones(len(residual)))
+    if len(levels) < 3:
+        return 1.0
+    arm, residual = level_of(rows.offer, levels), centred(residual, rows.stratum)
+    variance = np.maximum(np.bincount(arm, residual**2), np.bincount(arm) * residual.var())
+    freedom = len(levels) - 2
+    ratio = float((np.bincount(arm, residual) ** 2 / (variance + 1e-12)).sum()) / freedom
+    # Wilson and Hilferty's approximation to the top 1% of χ² over its degrees of freedom.
+    chance = (1 - 2 / 9 / freedom + 2.326 * (2 / 9 / freedom) ** 0.5) ** 3
+    return ratio / clustering if ratio / clustering > chance else 1.0
 
 
 def _lasting(

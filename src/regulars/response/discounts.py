@@ -8,6 +8,7 @@ from regulars.arrays import Floats, Ints
 from regulars.response.rows import level_of, quantile_bins
 
 _MOST_ROUND_LEVELS = 6
+_ENOUGH_ROWS = 20_000
 _EXPLAINED = 0.6
 """A measure that accounts for this much of the variance of the discounts is taken to set them."""
 
@@ -35,7 +36,8 @@ def discount_levels(rates: Floats) -> Floats:
 
 def rule_behind(offer: Floats, measures: Mapping[str, Floats | Ints]) -> str | None:
     """The measure that all but sets the buyers' offers, if one does. NaN is a value not known."""
-    explained = {name: _explained(offer, values) for name, values in measures.items()}
+    some = slice(None, None, 1 + len(offer) // _ENOUGH_ROWS)
+    explained = {name: _explained(offer[some], values[some]) for name, values in measures.items()}
     name = max(explained, key=explained.__getitem__, default=None)
     return name if name is not None and explained[name] >= _EXPLAINED else None
 

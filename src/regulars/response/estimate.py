@@ -38,10 +38,19 @@ class Response:
         """The standard error that the interval's width stands for."""
         return None if self.low is None or self.high is None else (self.high - self.low) / (2 * Z95)
 
-    def log_odds(self, x: Floats, tier: Ints, offer: float, theta: Floats | None = None) -> Floats:
+    def log_odds(
+        self, x: Floats, tier: Ints, offer: Floats | float, theta: Floats | None = None
+    ) -> Floats:
         theta = self.theta if theta is None else theta
         dose = self.scale.dose(np.array(offer))
         return np.asarray(theta[:-1] @ self.scale.columns(x, tier) + theta[-1] * dose)
+
+    def tilted(self, sensitivity: float, about: float) -> Floats:
+        """θ with another sensitivity, and the same log-odds under the offer `about`."""
+        theta = self.theta.copy()
+        theta[-1] = sensitivity * self.scale.span
+        theta[: self.scale.tiers] += (self.theta[-1] - theta[-1]) * self.scale.dose(np.array(about))
+        return theta
 
     def curve(self, rows: Rows, offers: Floats, theta: Floats | None = None) -> Floats:
         """The share of `rows` who would buy under each offer."""

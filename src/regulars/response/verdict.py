@@ -17,6 +17,8 @@ Verdict: TypeAlias = Literal["measured", "model-dependent", "unknown"]
 
 _SAME_OFFER = 0.005
 """Offers worked out from rounded money match a declared level to within this."""
+_VAGUE = 3.0
+"""An interval this wide, in log-odds between the least and the largest offer, is no clear peak."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ def find_response(
             levels = declared
     if len(levels) < 2:
         return Finding("unknown", (Doubt("no variation"),), grouped)
+    if known is not None and checks.buyers_betray_aim(rows, levels, known, splits):
+        found.append(Doubt("unlike buyers"))
     if not (randomised or shares is not None):
         found.append(Doubt("not declared"))
     if method == "naive" and not grouped.seen.all():
@@ -77,10 +81,16 @@ def find_response(
     )
     found += _record_doubts(grouped, levels, fit, known is not None)
     finding = Finding("model-dependent", tuple(found), grouped, levels, fit, known is not None)
-    if fit.estimate is None or fit.error is None:
+    if fit.estimate is None or fit.error is None or (found and _is_vague(fit)):
         kind = "flat" if fit.converged or fit.error is None else "not converged"
         return replace(finding, verdict="unknown", doubts=(Doubt(kind), *found))
     return finding if found else replace(finding, verdict="measured")
+
+
+def _is_vague(fit: Response) -> bool:
+    """Whether the interval holds both no response and a huge one."""
+    assert fit.low is not None and fit.high is not None
+    return fit.low < 0 < fit.high and (fit.high - fit.low) * fit.scale.span > _VAGUE
 
 
 def _record_doubts(rows: Rows, levels: Floats, fit: Response, has_shares: bool) -> list[Doubt]:

@@ -44,6 +44,7 @@ class Past:
     purchases: Timeline  # as known today
     sales: Timeline  # as each stood on its own day, so that a later refund cannot reach back
     spent: Floats | None  # (sales + 1,) running total along the line
+    discounted: Floats | None  # (sales + 1,) running count of those with a discount
     activity: Timeline | None
 
     @classmethod
@@ -58,6 +59,7 @@ class Past:
             purchases,
             Timeline.of(sales.customer, sales.day, size) if shop.ledger else purchases,
             None if sales.amount is None else np.r_[0, np.cumsum(sales.amount)],
+            None if sales.discount is None else np.r_[0.0, np.cumsum(sales.discount > 0)],
             activity,
         )
 
@@ -68,24 +70,33 @@ class Past:
         """
         sales = self.sales
         first, now = sales.starts[customer], sales.before(customer, day)
+        year_ago = sales.before(customer, day - 365)
+        same_season = sales.before(customer, day - 365 + min(window, 365)) - year_ago
         purchases = now - first
         silence = sales.days_since(customer, day, now - 1)
         age = sales.days_since(customer, day, first)
         found: dict[str, Floats | Ints] = {
             "their number of purchases": purchases,
             "their latest purchases": now - sales.before(customer, day - 3 * window),
-            "their purchases in the year before": now - sales.before(customer, day - 365),
+            "their purchases in the year before": now - year_ago,
+            "their purchases at that time last year": same_season,
             "the time since their last purchase": silence,
             "how long they had been customers": age,
             "how overdue their next purchase was": silence * (purchases - 1) / (age - silence + 30),
         }
         if self.spent is not None:
-            spent = np.maximum(self.spent[now] - self.spent[first], 0).round(2)
-            found |= {"their spend": spent, "the size of their orders": spent / purchases}
+            spent, latest = np.maximum(self.spent[now] - self.spent[[first, now - 1],], 0).round(2)
+            found["their spend"] = spent
+            found["the size of their orders"] = spent / purchases
+            found["the size of their last order"] = latest
+        if self.discounted is not None:
+            found["their use of discounts"] = self.discounted[now] - self.discounted[first]
         if log := self.activity:
             now = log.before(customer, day)
-            for name, days in (("their latest activity", window), ("their activity", 365)):
-                found[name] = now - log.before(customer, day - days)
+            for span, days in (("week", 7), ("month", 30), ("year", 365)):
+                found[f"their activity in the {span} before"] = now - log.before(
+                    customer, day - days
+                )
         measures = {name: np.log(values + 1.0) for name, values in found.items()}
         measures["whether they had just bought"] = (silence <= window) * 1.0
         measures["whether they had lapsed"] = np.minimum(silence, 365) / 365

@@ -18,7 +18,7 @@ from regulars.pipeline.response.section import describe
 from regulars.pipeline.response.study import Study
 from regulars.response.discounts import discount_levels, rule_behind
 from regulars.response.keenness import coarse, fit_keenness
-from regulars.response.rows import Rows
+from regulars.response.rows import Rows, quantile_bins
 from regulars.response.verdict import Doubt, find_response
 
 
@@ -38,7 +38,7 @@ def from_discounts(study: Study, amount: Floats, discount: Floats) -> tuple[Sect
     offer = np.full(len(customer), np.nan)
     offer[bought] = discount_levels(rate[order])
     if len(np.unique(offer[bought])) < 2:
-        return study.unknown(Doubt("no variation")), None
+        return study.unknown(Doubt("one discount", count(study.window, "day"))), None
 
     tier = study.tiering.on(start - 1)[customer]
     known = study.known_before(past, customer, day, tier)
@@ -54,7 +54,11 @@ def from_discounts(study: Study, amount: Floats, discount: Floats) -> tuple[Sect
 
     drivers = [pl.Series("tier", tier)]
     if names := options.offer_depends_on:
-        features = history.features(shop, start - 1)[customer].with_columns(drivers)
+        features = (
+            history.features(shop, start - 1)
+            .with_columns(shop.traits.get_columns() if shop.traits is not None else [])[customer]
+            .with_columns(drivers)
+        )
         drivers = [column(features, name, "--offer-depends-on") for name in names]
     cell, cells = offer_cells(drivers)
     fitted = study.fitted_tiers(tier)
@@ -66,6 +70,7 @@ def from_discounts(study: Study, amount: Floats, discount: Floats) -> tuple[Sect
         method=options.method,
         randomised=options.randomised,
         shares=study.shares,
+        splits=[quantile_bins(score, 5)] if study.shares else (),
         doubts=[Doubt("orders only")],
         seed=study.seed,
     )

@@ -15,6 +15,7 @@ from regulars.pipeline.response.study import Fitted, Study
 from regulars.pipeline.response.windows import Windows, offer_windows
 from regulars.response.balance import Balance, centred, check_balance
 from regulars.response.counts import Counted, Purchased, as_sensitivity, count_response, inflation
+from regulars.response.discounts import rule_behind
 from regulars.response.keenness import Keenness, coarse, fit_keenness
 from regulars.response.rows import Rows, quantile_bins
 from regulars.response.verdict import Doubt, find_response
@@ -33,14 +34,15 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
         commonest = max(kept.left_out, key=kept.left_out.__getitem__)
         return study.unknown(Doubt("no rows", commonest)) | account, None
     tier, staleness = tiers_before(shop, study.tiering, customer, day)
-    if np.abs(centred(offer, tier)).max() < 1e-6:
-        return study.unknown(Doubt("rule", "their tier")) | account, None
+    known = study.known_before(past, customer, day, tier)
 
     opens, closes, ends = (
         past.purchases.before(customer, day + k * study.window) for k in (0, 1, 3)
     )
     bought, contrast = closes > opens, centred(offer, kept.stratum)
-    eve = _eve(study.known_before(past, customer, day, tier), kept, contrast, bought, rng)
+    eve = _eve(known, kept, contrast, bought, rng)
+    if eve.balance.worst and (rule := rule_behind(offer, {"their tier": tier} | known)):
+        return study.unknown(Doubt("rule", rule)) | account, None
     peer = quantile_bins(eve.score, min(1 + len(day) // _ROWS_PER_PEER_GROUP, _MOST_PEER_GROUPS))
     # With the mean offer of each stratum as a feature, only differences within strata count.
     x = np.column_stack([eve.score, coarse(offer - contrast, np.ptp(offer) / 100)])
@@ -67,11 +69,12 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
     tier_today = study.tiering.on(shop.today)
     demand = study.demand(finding, fitted, past, eve.keenness, tier_today)
     rows = Counted(
-        offer, contrast, tier, peer, customer, closes - opens, ends - closes, kept.followed
+        offer, kept.stratum, tier, peer, customer, closes - opens, ends - closes, kept.followed
     )
     if counted := count_response(rows, len(fitted.names), rng):
         demand = _in_purchases(demand, counted, fitted, tier_today)
         section["purchases"] = _describe_purchases(counted, fitted)
+        notes += [wording.UNSTEADY] * (counted.misfit > 1)
     if counted and finding.verdict == "measured" and section["sensitivity"]["low"] > 0:
         section["answer"] += " " + wording.lasting(section["purchases"]["lasting"], study.window)
     return section, demand
@@ -120,6 +123,7 @@ def _in_purchases(demand: Demand, counted: Purchased, fitted: Fitted, tier: Ints
 def _describe_purchases(counted: Purchased, fitted: Fitted) -> Section:
     slopes, lasting = counted.slopes, counted.lasting
     return {
+        "sensitivity": interval(slopes.common, slopes.common_draws),
         "tiers": [
             {"name": name, "sensitivity": interval(mean, draws)}
             for name, mean, draws in zip(fitted.names, slopes.mean, slopes.draws.T, strict=True)

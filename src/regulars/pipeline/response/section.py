@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from regulars.arrays import Floats, Ints
+from regulars.numerics.logit import sigmoid
 from regulars.pipeline.handover import Section
 from regulars.pipeline.response import wording
 from regulars.pipeline.response.declared import is_curve
@@ -49,15 +50,19 @@ def describe(
     if rows and fit and levels is not None:
         section["levels"] = _levels(rows, levels, fit)
     if rows and fit and fit.tiers and levels is not None:
-        section["curve"] = _curve(rows, fit, np.linspace(levels[0], levels[-1], _CURVE_POINTS))
-        section["effects"] = _curve(rows, fit, levels)
-        sizes = np.bincount(rows.tier, rows.count)
-        section["tiers"] = [
-            {"name": name, "rows": int(size), "sensitivity": interval(mean, draws)}
-            for name, size, mean, draws in zip(
-                tiers, sizes, fit.tiers.mean, fit.tiers.draws.T, strict=False
+        fits = (fit.theta, *fit.ends)
+        offers = np.linspace(levels[0], levels[-1], _CURVE_POINTS)
+        section["curve"] = _curve(rows, fit, offers, fits)
+        section["effects"] = _curve(rows, fit, levels, fits)
+        usual = sum(level["offer"] * level["share"] for level in section["levels"])
+        for k, name in enumerate(tiers):
+            members = rows.take(rows.tier == k)
+            slope = interval(fit.tiers.mean[k], fit.tiers.draws[:, k])
+            effects = _curve(members, fit, levels, [fit.tilted(s, usual) for s in slope.values()])
+            size = int(members.count.sum())
+            section["tiers"].append(
+                {"name": name, "rows": size, "sensitivity": slope, "effects": effects}
             )
-        ]
     return section | wording.sentences(finding, section)
 
 
@@ -68,15 +73,23 @@ def _levels(rows: Rows, levels: Floats, fit: Response) -> list[Section]:
     recorded = np.bincount(level, seen.count, len(levels))
     buyers = np.bincount(level, seen.count * seen.bought, len(levels))
     shares = np.bincount(rows.cell, rows.count, len(fit.shares)) @ fit.shares / rows.count.sum()
+    alike = buyers
+    if rows.seen.all() and fit.estimate is not None:
+        # Each arm is put on the footing of all rows, as arms may differ in their dates or by luck.
+        fitted = sigmoid(fit.log_odds(rows.x, rows.tier, rows.offer)) * rows.count
+        gap = fit.curve(rows, levels) * recorded - np.bincount(level, fitted, len(levels))
+        alike = np.clip(buyers + gap, 0, recorded)
     return [
         {
             "offer": float(offer),
             "share": None if fit.estimate is None else float(share),
             "recorded": int(size),
             "buyers": int(bought),
-            "rate": _wilson(float(bought), float(size)) if rows.seen.all() and size else None,
+            "rate": _wilson(float(fair), float(size)) if rows.seen.all() and size else None,
         }
-        for offer, share, size, bought in zip(levels, shares, recorded, buyers, strict=True)
+        for offer, share, size, bought, fair in zip(
+            levels, shares, recorded, buyers, alike, strict=True
+        )
     ]
 
 
@@ -90,10 +103,15 @@ def _wilson(buyers: float, size: float) -> Section:
     }
 
 
-def _curve(rows: Rows, fit: Response, offers: Floats) -> list[Section]:
-    """The share who would buy under each offer. Its interval is that of the rise from the first."""
-    chance = fit.curve(rows, offers)
-    ends = np.array([fit.curve(rows, offers, end) for end in fit.ends])
+def _curve(
+    rows: Rows, fit: Response, offers: Floats, thetas: Sequence[Floats | None]
+) -> list[Section]:
+    """The share who would buy under each offer, from θ at the estimate and at the interval's ends.
+
+    The interval is that of the rise from the first offer.
+    """
+    curves = np.array([fit.curve(rows, offers, theta) for theta in thetas])
+    chance, ends = curves[0], curves[1:]
     band = np.vstack([chance, np.clip(chance[0] + ends - ends[:, :1], 0, 1)])
     return [
         {"offer": offer, "estimate": points[0], "low": min(points), "high": max(points)}

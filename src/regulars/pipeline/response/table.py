@@ -24,7 +24,7 @@ from regulars.response.verdict import Doubt, Finding, find_response
 MOST_CATEGORIES = 50
 MOST_FEATURES = 200
 _SOUNDS_EARLIER = re.compile(
-    r"(^|[^a-z])(past|prior|prev|previous|earlier|history|recency)([^a-z]|$)"
+    r"(^|[^a-zA-Z])(?i:past|prior|prev|previous|earlier|before|history|recency)([^a-z]|$)"
 )
 
 
@@ -54,7 +54,7 @@ def response_table(
     named = columns.balance_on or [
         name
         for name in table.columns
-        if _SOUNDS_EARLIER.search(name.lower())
+        if _SOUNDS_EARLIER.search(name)
         and name not in {*used, *options.offer_depends_on}
         and (table[name].dtype.is_numeric() or table[name].n_unique() <= MOST_CATEGORIES)
     ]

@@ -9,6 +9,10 @@ from regulars.arrays import Bools, Floats, Ints
 from regulars.pipeline.response.earlier import Timeline
 from regulars.response.balance import centred, check_balance
 
+NOT_OVER = "the window is not over"
+OVERLAPS = "the window overlaps another"
+NO_CONTRAST = "everyone comparable got the same offer that day"
+
 _FEWEST_IN_STRATUM = 40
 """Days with fewer offers than this are compared together with the next."""
 _NEVER = 2**30
@@ -29,11 +33,8 @@ class Windows:
 
 def offer_windows(offers: pl.DataFrame, sales: Timeline, window: int, today: int) -> Windows:
     """A window runs from the day of its offer for `window` days."""
-    given = offers.select("customer", "day", "offer").sort("customer", "day", "offer")
+    given = offers.select("customer", pl.col("day").cast(pl.Int64), "offer").sort(pl.all())
     customer, day, offer = (given[name].to_numpy() for name in given.columns)
-    repeats = np.r_[False, (np.diff(customer) == 0) & (np.diff(day) == 0) & (np.diff(offer) == 0)]
-    left_out = {"repeats another row": int(repeats.sum())}
-    customer, day, offer = customer[~repeats], day[~repeats].astype(np.int64), offer[~repeats]
     gap = np.where(np.diff(customer) == 0, np.diff(day), _NEVER)
     since, until = np.r_[_NEVER, gap], np.r_[gap, _NEVER]
     # Arms that stay the same from one mailing to the next differ by the first mailing's effect.
@@ -41,6 +42,7 @@ def offer_windows(offers: pl.DataFrame, sales: Timeline, window: int, today: int
     stratum = _strata(day, previous)
 
     kept = np.ones(len(day), bool)
+    left_out: dict[str, int] = {}
 
     def leave_out(reason: str, rows: Bools) -> None:
         left_out[reason] = left_out.get(reason, 0) + int((kept & rows).sum())
@@ -48,17 +50,17 @@ def offer_windows(offers: pl.DataFrame, sales: Timeline, window: int, today: int
 
     # Of those who had never bought, only the ones who went on to buy are in the orders.
     leave_out("the customer had not bought before", ~sales.any_before(customer, day))
-    leave_out("the window is not over", day + window - 1 > today)
-    leave_out("the window overlaps another", since < window)
+    leave_out(NOT_OVER, day + window - 1 > today)
+    leave_out(OVERLAPS, since < window)
     soon = until < window
     is_selected = soon[kept].any() and (
         check_balance(offer[kept], {"soon": soon[kept] * 1.0}, stratum[kept]).worst is not None
     )
-    leave_out("the window overlaps another", soon)
+    leave_out(OVERLAPS, soon)
     scatter = np.bincount(
         stratum[kept], centred(offer[kept], stratum[kept]) ** 2, stratum.max() + 1
     )
-    leave_out("everyone comparable got the same offer that day", (scatter < 1e-12)[stratum])
+    leave_out(NO_CONTRAST, (scatter < 1e-12)[stratum])
     followed = (until >= 3 * window) & (day + 3 * window - 1 <= today)
     return Windows(
         customer[kept],

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from regulars.phrases import count, number, percent
+from regulars.phrases import count, listing, number, percent
 from regulars.pipeline.handover import Section
+from regulars.pipeline.response.windows import NO_CONTRAST, NOT_OVER, OVERLAPS
 from regulars.response.checks import FEWEST_SAMPLED
 from regulars.response.verdict import Doubt, Finding
 
@@ -13,16 +14,20 @@ _DOUBTS = {
     "short history": "The orders do not reach back before the last {}.",
     "same outcome": "Either everyone bought or nobody did, so there is nothing to compare.",
     "no variation": "The recorded offers do not vary, so there is nothing to compare.",
+    "one discount": "Buyers in the last {} all got the same discount, or none, so there is nothing "
+    "to compare.",
     "rule": "Customers' discounts follow {}, so they are no evidence of a response.",
     "flat": "The data fit very different responses about equally well.",
-    "not converged": "This method did not settle on an answer; --method mle is surer.",
+    "not converged": "This method did not settle on an answer.",
     "naive": "The naive method takes the offer shares from buyers, which is biased by design.",
     "impossible shares": "The given shares are impossible: more customers got {} than they allow.",
     "unlike arms": "The customers who got different offers already differed in {}, so the offers "
     "were aimed, not random.",
+    "unlike buyers": "Buyers got larger offers than the shares say among some customers and smaller "
+    "ones among others, so the offers look aimed, not random.",
     "followed up": "Whether a customer soon got another offer depended on the first one, so the "
     "offers that are left are not a random set.",
-    "confounder": "Both the offers and buying vary with {}, which is not among --features.",
+    "confounder": "Both the offers and buying vary with {}, so the groups are not alike.",
     "not declared": "The offers were not declared random, and offers aimed at keen or lapsed "
     "customers look like a response when there is none.",
     "partial record": "The recorded offers are not a random sample: {} is missing from them. "
@@ -35,6 +40,16 @@ _DOUBTS = {
     "overruled": "The sample of recorded offers does not bear out the fit to everyone.",
 }
 _EXPERIMENT = "Run a randomised test: `regulars experiment` plans one and assigns the customers."
+_REMEDIES = {
+    OVERLAPS: "Give an --offer-window no longer than the days between a customer's offers.",
+    NOT_OVER: "Export the orders again once the offers have run, or give a shorter --offer-window.",
+    NO_CONTRAST: "If a random group got nothing, list its customers too, with the same date and an "
+    f"offer of 0. If not: {_EXPERIMENT}",
+}
+UNSTEADY = (
+    "Purchases did not rise steadily with the size of the offer, so the response that the rewards "
+    "rest on has a wider interval."
+)
 
 
 def rate_off(offer: float) -> str:
@@ -72,21 +87,28 @@ def sentences(finding: Finding, section: Section) -> Section:
     if finding.verdict == "unknown":
         answer = "The data cannot tell how much a discount moves buying."
         return {"answer": answer, "trust": f"Unknown. {why}", "next": _remedy(finding), "notes": []}
-    effect, notes = _effect(section["effects"]), _bends(section)
+    effect = _effect(section["effects"])
     if finding.verdict == "model-dependent":
         return {
             "answer": f"If the model is right, {effect}. This is not a measurement.",
             "trust": f"Model-dependent: it can be confidently wrong. {why}",
             "next": _remedy(finding),
-            "notes": notes,
+            "notes": [],
         }
-    slope = section["sensitivity"]
-    is_clear = slope["low"] > 0 or slope["high"] < 0
+    slope, notes = section["sensitivity"], []
+    answer = f"{effect[0].upper()}{effect[1:]}."
+    if _bends(section):
+        answer = _arm_by_arm(section["levels"])
+        notes.append("The sensitivity is the average slope of a response that is not a steady one.")
+    elif slope["low"] <= 0 <= slope["high"]:
+        answer += " It may do nothing."
     return {
-        "answer": f"{effect[0].upper()}{effect[1:]}." + ("" if is_clear else " It may do nothing."),
+        "answer": answer,
         "trust": f"Measured on {count(section['rows'], 'offer')}, with 95% intervals. {why}",
         "next": "Weigh the lift against its cost, and keep a control group under any new reward."
-        if is_clear
+        if slope["low"] > 0
+        else "Do not raise rewards: larger offers did not sell more."
+        if slope["high"] < 0
         else "Do not raise rewards on this evidence. A larger test would narrow the interval.",
         "notes": notes,
     }
@@ -94,6 +116,10 @@ def sentences(finding: Finding, section: Section) -> Section:
 
 def _remedy(finding: Finding) -> str:
     kinds = {doubt.kind for doubt in finding.doubts}
+    if kinds == {"no rows"}:
+        return _REMEDIES.get(str(finding.doubts[0].about), _EXPERIMENT)
+    if kinds <= {"naive", "not converged"}:
+        return "Use --method mle."
     if kinds == {"not declared"}:
         return (
             f"If the offers were drawn at random, say so with --randomised. If not: {_EXPERIMENT}"
@@ -120,22 +146,26 @@ def _effect(effects: list[Section]) -> str:
     return f"{name}{instead} {verb} buying from {shown[0]} to between {shown[1]} and {shown[2]}"
 
 
-def _bends(section: Section) -> list[str]:
-    """Say where an arm's own buying rate is far from the fitted curve."""
-    levels = [level["offer"] for level in section["levels"]]
-    notes = []
-    for level, fitted in zip(section["levels"], section["effects"], strict=True):
-        rate, expected = level["rate"], fitted["estimate"]
-        if section["verdict"] != "measured" or rate is None or len(levels) < 3:
-            break
-        if abs(rate["estimate"] - expected) > max(
-            0.8 * (rate["high"] - rate["low"]), 0.03 * expected
-        ):
-            notes.append(
-                f"With {offer_name(level['offer'], levels)}, {percent(rate['estimate'], 1)} bought "
-                f"where the curve says {percent(expected, 1)}: the response is not a steady one."
-            )
-    return notes[:2]
+def _bends(section: Section) -> bool:
+    """Whether an arm's own buying rate is over three standard errors, and 3%, from the curve."""
+    pairs = zip(section["levels"], section["effects"], strict=True)
+    return len(section["levels"]) > 2 and any(
+        abs(rate["estimate"] - curve["estimate"])
+        > max(0.8 * (rate["high"] - rate["low"]), 0.03 * curve["estimate"])
+        for level, curve in pairs
+        if (rate := level["rate"])
+    )
+
+
+def _arm_by_arm(arms: list[Section]) -> str:
+    levels = [arm["offer"] for arm in arms]
+    rates = (
+        f"{percent(rate['low'], 1)} to {percent(rate['high'], 1)} with "
+        + offer_name(arm["offer"], levels)
+        for arm in arms
+        if (rate := arm["rate"])
+    )
+    return f"Buying does not follow the size of the offer steadily: it is {listing(rates)}."
 
 
 def lasting(share: Section | None, window: int) -> str:
