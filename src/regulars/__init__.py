@@ -4,7 +4,7 @@ Each name is imported when it is first used, so that the command line starts at 
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 __version__ = "0.1.0"
 
@@ -23,18 +23,17 @@ _HOMES = {
         "plan_rewards",
     ),
     "repurchase": ("BGNBD", "MBGNBD", "GGompertzNBD", "GammaGamma", "ParetoNBD"),
+    "rewards": ("LinearOptimum", "Rule", "Scenario", "Tier", "linear_optimum"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 
-if TYPE_CHECKING:
-    from regulars.errors import *  # noqa: F403
-else:
 
-    def __getattr__(name: str) -> Any:
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"regulars.{home}"), name)
-        raise AttributeError(f"module 'regulars' has no attribute {name!r}")
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"regulars.{home}"), name)
+    raise AttributeError(f"module 'regulars' has no attribute {name!r}")
 
-    def __dir__() -> list[str]:
-        return __all__
+
+def __dir__() -> list[str]:
+    return __all__

@@ -15,12 +15,12 @@ def test_keywords_win_over_the_file_and_its_paths_count_from_its_folder(tmp_path
     config = tmp_path / "shop.toml"
     config.write_text('orders = "o.csv"\nmargin = 0.3\nhorizon = 90\nmin-gap = 5\n')
     values = gather(config=config, horizon=30).values
-    assert values == {"orders": tmp_path / "o.csv", "margin": 0.3, "horizon": 30, "min_gap": 5}
+    assert values == {"orders": str(tmp_path / "o.csv"), "margin": 0.3, "horizon": 30, "min_gap": 5}
 
 
 def test_a_record_repeats_every_option(tmp_path):
     first = gather(
-        [tmp_path / "a.csv", tmp_path / "b.csv"],
+        [str(tmp_path / "a.csv"), "s3a://shop/b.csv"],
         until=date(2025, 1, 2),
         covariates="age,region",
         offer_shares={0: 0.5, 0.1: 0.5},
@@ -37,7 +37,7 @@ def test_a_record_repeats_every_option(tmp_path):
 def test_one_file_serves_several_commands(tmp_path):
     (tmp_path / "shop.toml").write_text('orders = "o.csv"\nmargin = 0.3\nmin_gap = 5\n')
     settings = Settings.gather("history", {"config": tmp_path / "shop.toml"}, orders=None)
-    assert settings.values == {"orders": tmp_path / "o.csv", "min_gap": 5}
+    assert settings.values == {"orders": str(tmp_path / "o.csv"), "min_gap": 5}
 
 
 def test_all_problems_are_reported_together():

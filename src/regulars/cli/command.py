@@ -4,19 +4,38 @@ import signal
 import sys
 from dataclasses import Field, dataclass, fields
 from datetime import date
+from functools import partial
 from inspect import Parameter, Signature
-from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
 import regulars
 from regulars.cli import terminal
 from regulars.errors import InputError
 from regulars.options.commands import GROUPS
 from regulars.options.values import alternatives, flag
+from regulars.pipeline.output.folder import output_folder
 
 _METAVARS: dict[Any, str] = {int: "N", float: "X", date: "DATE", Any: "FILE"}
+
+
+class _Sectioned(TyperCommand):
+    """Plain help, with each stage's options under a heading of their own."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, TyperArgument):
+                sections["Arguments"].append((parameter.metavar or "", parameter.help or ""))
+            elif record := parameter.get_help_record(ctx):
+                heading = getattr(parameter, "rich_help_panel", None) or "Options"
+                sections.setdefault(heading, []).append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
 
 
 @dataclass(frozen=True)
@@ -40,7 +59,8 @@ class Command:
 
         callback.__signature__ = Signature(self._parameters())  # type: ignore[attr-defined]
         example = f"\b\nExample:\n  regulars {self.name} {self.example}"
-        app.command(self.name, help=f"{self.help}\n\n{example}", short_help=self.help)(callback)
+        about = f"{self.help}\n\n{example}"
+        app.command(self.name, cls=_Sectioned, help=about, short_help=self.help)(callback)
 
     def _parameters(self) -> list[Parameter]:
         # An argument may be left out because --config can supply it.
@@ -56,8 +76,12 @@ class Command:
         config = typer.Option(None, "--config", metavar="FILE", help="TOML file of options.")
         as_json = typer.Option(False, "--json", help="Print summary.json instead of sentences.")
         declared += [
-            ("out", Path, out),
-            *(_option(field) for group in GROUPS[self.name] for field in fields(group)),
+            ("out", str, out),
+            *(
+                _option(field, _heading(group))
+                for group in GROUPS[self.name]
+                for field in fields(group)
+            ),
             ("config", str | None, config),
             ("as_json", bool, as_json),
         ]
@@ -66,38 +90,44 @@ class Command:
             for name, kind, default in declared
         ]
 
-    def _run(self, out: Path, as_json: bool, **options: Any) -> None:
+    def _run(self, out: str, as_json: bool, **options: Any) -> None:
         arguments = [_single(options.pop(a.name.lower() + "_")) for a in self.arguments]
         # Leaving by an exception lets a half-written folder be cleared away.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
         try:
             with terminal.progress_bars():
+                folder = output_folder(out)
                 result = getattr(regulars, self.function)(*arguments, **options)
-                written = result.save(out)
+                written = result.save(folder)
         except InputError as error:
             terminal.print_problems(error.problems)
             raise typer.Exit(2) from None
         if as_json:
-            typer.echo((out / "summary.json").read_text(encoding="utf-8"), nl=False)
+            typer.echo((folder / "summary.json").read_text(encoding="utf-8"), nl=False)
         else:
-            terminal.print_result(result.summary, out, written)
+            terminal.print_result(result.summary, folder, written)
 
 
 def _single(given: Any) -> Any:
     return given[0] if isinstance(given, list) and len(given) == 1 else given or None
 
 
-def _option(field: Field[Any]) -> tuple[str, Any, Any]:
+def _heading(group: type[Any]) -> str:
+    stage = group.__module__.rpartition(".")[2]
+    return "Options" if stage == "common" else stage.capitalize()
+
+
+def _option(field: Field[Any], heading: str) -> tuple[str, Any, Any]:
     """Values stay text here: the library reads them, as it does for Python and TOML."""
     kind, name, about = alternatives(field)[0], flag(field.name), field.metadata["help"]
+    option = partial(typer.Option, None, show_default=False, rich_help_panel=heading)
     if kind is bool:
         names = f"{name}/--no-{name[2:]}" if field.default else name
-        return field.name, bool | None, typer.Option(None, names, help=about, show_default=False)
+        return field.name, bool | None, option(names, help=about)
     metavar = field.metadata["metavar"] or _METAVARS.get(kind, "TEXT")
     if get_origin(kind) is Literal:
         metavar, about = "NAME", f"{about} One of: {', '.join(get_args(kind))}."
     if field.default not in (None, (), ""):
         shown = ",".join(map(str, field.default)) if type(field.default) is tuple else field.default
         about += f" Default: {shown}."
-    option = typer.Option(None, name, metavar=metavar, help=about, show_default=False)
-    return field.name, str | None, option
+    return field.name, str | None, option(name, metavar=metavar, help=about)

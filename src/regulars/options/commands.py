@@ -2,15 +2,23 @@
 
 from typing import Any
 
-from regulars.options.common import CommonOptions, MarginOptions, RoutineOptions, SimulationOptions
+from regulars.options.common import (
+    CommonOptions,
+    MarginOptions,
+    RoutineOptions,
+    ScoreOptions,
+    SimulationOptions,
+)
 from regulars.options.experiment import ExperimentOptions
 from regulars.options.forecast import ForecastOptions
 from regulars.options.reading import InterestOptions, ReadingOptions, SpellingOptions
 from regulars.options.response import ResponseOptions, ResponseShopOptions, ResponseTableOptions
 from regulars.options.rewards import RewardOptions
+from regulars.options.spark import EngineOptions
 from regulars.options.tiers import TierOptions, TierShopOptions, TierTableOptions
 
 _LADDER = (TierShopOptions, TierOptions, InterestOptions)
+_LAST = (EngineOptions, CommonOptions)
 
 GROUPS: dict[str, tuple[type[Any], ...]] = {
     "demo": (SimulationOptions, CommonOptions),
@@ -23,12 +31,12 @@ GROUPS: dict[str, tuple[type[Any], ...]] = {
         ResponseShopOptions,
         ResponseOptions,
         RewardOptions,
-        CommonOptions,
+        *_LAST,
     ),
-    "history": (ReadingOptions, InterestOptions, CommonOptions),
-    "forecast": (ForecastOptions, MarginOptions, RoutineOptions, ReadingOptions, CommonOptions),
-    "tiers": (TierTableOptions, TierOptions, SpellingOptions, CommonOptions),
-    "response": (ResponseTableOptions, ResponseOptions, SpellingOptions, CommonOptions),
+    "history": (ReadingOptions, InterestOptions, *_LAST),
+    "forecast": (ForecastOptions, MarginOptions, RoutineOptions, ReadingOptions, *_LAST),
+    "tiers": (TierTableOptions, TierOptions, SpellingOptions, *_LAST),
+    "response": (ResponseTableOptions, ResponseOptions, SpellingOptions, *_LAST),
     "rewards": (CommonOptions,),
     "experiment": (
         ExperimentOptions,
@@ -36,8 +44,8 @@ GROUPS: dict[str, tuple[type[Any], ...]] = {
         MarginOptions,
         ReadingOptions,
         *_LADDER,
-        CommonOptions,
+        *_LAST,
     ),
-    "score": (RoutineOptions, ReadingOptions, CommonOptions),
+    "score": (RoutineOptions, ScoreOptions, ReadingOptions, *_LAST),
     "simulate": (SimulationOptions, CommonOptions),
 }

@@ -33,3 +33,10 @@ class RoutineOptions:
 @dataclass(frozen=True, kw_only=True)
 class SimulationOptions:
     size: int = option(20_000, "Customers to simulate.", least=1, most=20_000_000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions:
+    varying_covariates: Source = option(
+        None, "Table of covariates that change, if the model was fitted with one.", metavar="FILE"
+    )

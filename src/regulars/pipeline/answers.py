@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from regulars import progress
 from regulars.errors import NotEnoughData
 from regulars.options.common import CommonOptions, RoutineOptions
 from regulars.options.declare import Names
@@ -54,9 +53,7 @@ class Answers:
         earlier = read_earlier(since) if since else None
         keep = (*keep, *forecast.covariates, *filter(None, [forecast.group_by]))
         reading = settings[ReadingOptions]
-        orders = settings.values.get("orders", settings.values.get("input"))
-        with progress.step("Reading"):
-            read = load_shop(orders, reading, keep)
+        read = load_shop(settings.values[settings.main], reading, keep)
         rules = ReadingRules(reading.min_gap, reading.max_purchases, reading.currency, keep)
         return cls(
             settings,

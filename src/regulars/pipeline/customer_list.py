@@ -1,15 +1,30 @@
 """What the customer list of `run` holds beyond the stages' own columns."""
 
+import numpy as np
 import polars as pl
 
-from regulars.arrays import Floats
+from regulars.arrays import Floats, Ints
 from regulars.history import rfm
 from regulars.phrases import count, listing
 from regulars.pipeline.actions import ACTIONS, habits, suggest_actions
 from regulars.pipeline.answers import Answers
-from regulars.pipeline.handover import Section, Stage
+from regulars.pipeline.handover import Section, Stage, Tiering
+from regulars.pipeline.tiers import TierModel, tiering
 
 _VALUES = ("expected_purchases", "expected_spend")
+
+
+def tiering_or_one(answers: Answers, model: TierModel | None) -> Tiering:
+    """Where the data could not support a ladder, everyone is in a single tier."""
+    if model:
+        return tiering(model, answers.shop)
+    answers.customers = answers.customers.with_columns(tier=pl.lit("Member"))
+    return Tiering(("Member",), lambda _: np.zeros(len(answers.shop.ids), dtype=np.int8))
+
+
+def tier_numbers(answers: Answers, tiers: Tiering) -> Ints:
+    numbers = answers.customers["tier"].cast(pl.Enum(tiers.names)).to_physical()
+    return numbers.to_numpy().astype(np.intp)
 
 
 def finish_list(answers: Answers, present: Floats) -> None:

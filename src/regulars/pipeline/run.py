@@ -1,12 +1,12 @@
 """The whole job: the four stages in order, each fed by those before it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from regulars import progress
-from regulars.arrays import Floats, Ints
+from regulars.arrays import Floats
 from regulars.errors import NotEnoughData
 from regulars.options.common import MarginOptions
 from regulars.options.declare import Source
@@ -17,15 +17,16 @@ from regulars.options.response import ResponseOptions, ResponseShopOptions
 from regulars.options.rewards import RewardOptions
 from regulars.options.tiers import TierOptions, TierShopOptions
 from regulars.pipeline.answers import Answers
-from regulars.pipeline.customer_list import finish_list
+from regulars.pipeline.customer_list import finish_list, tier_numbers, tiering_or_one
+from regulars.pipeline.engine import on_shop
 from regulars.pipeline.experiment import size_shop_experiment
-from regulars.pipeline.forecast import forecast_shop
 from regulars.pipeline.handover import Demand, Tiering
 from regulars.pipeline.output.result import Result
 from regulars.pipeline.response import response_shop
 from regulars.pipeline.rewards import reward_shop
 from regulars.pipeline.settings import Settings
-from regulars.pipeline.tiers import present_rewards, read_present, tier_shop, tiering
+from regulars.pipeline.single import add_forecast
+from regulars.pipeline.tiers import PresentLadder, present_rewards, read_present, tier_shop
 from regulars.tables import Shop
 
 
@@ -36,41 +37,28 @@ def run(orders: Source = None, **options: Any) -> Result:
     A stage that the data cannot support is skipped, with its reason in `summary["skipped"]`.
     """
     settings = Settings.gather("run", options, orders=orders)
-    present_ladder = read_present(settings[TierShopOptions])
-    answers = Answers.begin(settings)
-    shop, margin = answers.shop, settings[MarginOptions].margin
-    answers.models["present_ladder"] = present_ladder
-    present = present_rewards(present_ladder, shop)
+    return on_shop(partial(_run, read_present(settings[TierShopOptions])), settings)
 
+
+def _run(present_ladder: PresentLadder | None, answers: Answers) -> Result:
+    answers.models["present_ladder"] = present_ladder
+    present = present_rewards(present_ladder, answers.shop)
     with answers.unless_unsupported("forecast"), progress.step("Forecasting"):
-        answers.add(
-            "forecast", forecast_shop(shop, settings[ForecastOptions], margin, answers.seed)
-        )
+        add_forecast(answers)
     tiers = add_tiers(answers)
     demand = _add_response(answers, tiers)
-    tier = tier_numbers(answers, tiers.names)
-    with answers.unless_unsupported("rewards"), progress.step("Choosing rewards"):
-        _add_rewards(answers, tiers.names, tier, present, demand)
+    with answers.unless_unsupported("rewards"):
+        _add_rewards(answers, tiers, present, demand)
     finish_list(answers, present)
     return answers.result()
 
 
 def add_tiers(answers: Answers) -> Tiering:
-    """Fit the ladder. Where the data cannot support one, everyone is in a single tier."""
-    shop, settings = answers.shop, answers.settings
+    settings, model = answers.settings, None
     with answers.unless_unsupported("tiers"), progress.step("Finding tiers"):
         options = settings[TierShopOptions], settings[TierOptions], settings[InterestOptions]
-        return tiering(answers.add("tiers", tier_shop(shop, *options, answers.seed)), shop)
-    return one_tier(answers)
-
-
-def one_tier(answers: Answers) -> Tiering:
-    answers.customers = answers.customers.with_columns(tier=pl.lit("Member"))
-    return Tiering(("Member",), lambda _: np.zeros(len(answers.shop.ids), dtype=np.int8))
-
-
-def tier_numbers(answers: Answers, names: tuple[str, ...]) -> Ints:
-    return answers.customers["tier"].cast(pl.Enum(names)).to_physical().to_numpy().astype(np.intp)
+        model = answers.add("tiers", tier_shop(answers.shop, *options, answers.seed))
+    return tiering_or_one(answers, model)
 
 
 def _add_response(answers: Answers, tiers: Tiering) -> Demand | None:
@@ -88,9 +76,7 @@ def _add_response(answers: Answers, tiers: Tiering) -> Demand | None:
     return demand
 
 
-def _add_rewards(
-    answers: Answers, names: tuple[str, ...], tier: Ints, present: Floats, demand: Demand | None
-) -> None:
+def _add_rewards(answers: Answers, tiers: Tiering, present: Floats, demand: Demand | None) -> None:
     customers, margin = answers.customers, answers.settings[MarginOptions].margin
     if answers.shop.purchases.amount is None:
         raise NotEnoughData(
@@ -104,10 +90,10 @@ def _add_rewards(
     if "expected_spend" not in customers.columns:
         raise NotEnoughData("Rewards are chosen from the forecast of spend, and there is none.")
     spend = customers["expected_spend"].to_numpy() / _share_paid(answers.shop, present)
-    buying = customers["p_buy_30"].to_numpy()
+    tier, buying = tier_numbers(answers, tiers), customers["p_buy_30"].to_numpy()
     options, horizon = answers.settings[RewardOptions], answers.settings[ForecastOptions].horizon
     stage = reward_shop(
-        *(names, tier, spend, present, buying, demand, margin, options, answers.seed),
+        *(tiers.names, tier, spend, present, buying, demand, margin, options, answers.seed),
         ids=answers.shop.ids,
         horizon=horizon,
     )

@@ -1,7 +1,7 @@
 """One command's inputs and options: taken from keywords and a TOML file, checked and recorded."""
 
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -62,14 +62,19 @@ class Settings:
         return group(**{name: value for name, value in self.values.items() if name in names})
 
     @property
+    def main(self) -> str:
+        """The name of the orders or the table that the command works on."""
+        return next(name for name in ("orders", "table", "input") if name in self.values)
+
+    def having(self, **values: Any) -> "Settings":
+        return replace(self, values=self.values | values)
+
+    @property
     def paths(self) -> tuple[Path, ...]:
         """Every file and folder that the command reads."""
         given = (self.config, *(self.values.get(name) for name in self.sources))
-        paths = [path for source in given for path in _paths(source)]
-        return (
-            *paths,
-            *(folder / "model.json" for folder in _paths(self.values.get("saved_model"))),
-        )
+        models = [folder / "model.json" for folder in _paths(self.values.get("saved_model"))]
+        return (*models, *(path for source in given for path in _paths(source)))
 
     def record(self) -> str:
         """TOML that repeats this command, defaults included. Frames cannot be recorded."""
@@ -78,7 +83,7 @@ class Settings:
         record: dict[str, Any] = {}
         for name, value in (arguments | defaults | self.values).items():
             if name in self.sources:
-                paths = [str(path.absolute()) for path in _paths(value)]
+                paths = [_recorded(item) for item in _places(value)]
                 value = paths[0] if len(paths) == 1 else paths
             elif isinstance(value, dict):
                 value = ",".join(f"{offer}={share}" for offer, share in value.items())
@@ -88,9 +93,18 @@ class Settings:
         return heading + tomli_w.dumps(record)
 
 
-def _paths(source: Any) -> list[Path]:
+def _places(source: Any) -> list[str]:
+    """The paths among a source's parts and, for Spark, the addresses such as s3a://shop/orders."""
     items = source if isinstance(source, list | tuple) else [source]
-    return [Path(item) for item in items if isinstance(item, str | os.PathLike)]
+    return [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
+
+
+def _paths(source: Any) -> list[Path]:
+    return [Path(place).expanduser() for place in _places(source)]
+
+
+def _recorded(place: str, folder: Path = Path()) -> str:
+    return place if "://" in place else str((folder / Path(place).expanduser()).absolute())
 
 
 def _from_file(config: Path, wanted: set[str], sources: set[str]) -> dict[str, Any]:
@@ -104,7 +118,7 @@ def _from_file(config: Path, wanted: set[str], sources: set[str]) -> dict[str, A
     if unknown := [key for key in found if key not in known]:
         raise InputError(*(f'{config}: unknown key "{k}". {suggest(k, known)}' for k in unknown))
     for name in sources & found.keys():
-        paths = [config.parent / path.expanduser() for path in _paths(found[name])]
+        paths = [_recorded(place, config.parent) for place in _places(found[name])]
         if not paths:
             raise InputError(f'{config}: {name} must be a path in quotes, such as "{name}.csv".')
         found[name] = paths[0] if len(paths) == 1 else paths

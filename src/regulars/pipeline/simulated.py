@@ -70,14 +70,12 @@ def _response(size: int, seed: int) -> Simulated:
     return {"table": table}, truth
 
 
-def _buyers(
-    model: Any, parameters: tuple[str, ...], size: int, seed: int, **set_: Any
-) -> Simulated:
-    design = BuyerDesign(size=size, seed=seed, model=model, **set_)
+def _buyers(model: Any, names: tuple[str, ...], size: int, seed: int, **given: Any) -> Simulated:
+    design = BuyerDesign(size=size, seed=seed, model=model, **given)
     buyers = simulate_buyers(design)
     truth = {
         "model": model,
-        "params": {name: getattr(design, name) for name in parameters},
+        "params": {name: getattr(design, name) for name in names},
         "spend": dict(zip(("p", "q", "gamma"), design.spend, strict=True)),
         "later_days": design.future,
     }
@@ -92,6 +90,6 @@ KINDS: dict[str, Callable[[int, int], Simulated]] = {
     "bg-nbd": partial(_buyers, "bg-nbd", ("r", "alpha", "a", "b")),
     "mbg-nbd": partial(_buyers, "mbg-nbd", ("r", "alpha", "a", "b")),
     "ggompertz-nbd": partial(
-        _buyers, "ggompertz-nbd", ("r", "alpha", "b", "s", "beta"), b=0.005, beta=2.0
+        _buyers, "ggompertz-nbd", ("r", "alpha", "b", "s", "beta"), b=0.004, beta=2.0
     ),
 }

@@ -6,51 +6,63 @@ from the TOML file that `config=` names, and a path or a frame wherever the comm
 
 from typing import Any
 
-import polars as pl
-
 from regulars.options.common import CommonOptions, MarginOptions
 from regulars.options.declare import Source
 from regulars.options.experiment import ExperimentOptions
 from regulars.options.forecast import ForecastOptions
-from regulars.options.reading import InterestOptions, SpellingOptions
+from regulars.options.reading import InterestOptions
 from regulars.options.response import ResponseOptions, ResponseShopOptions, ResponseTableOptions
 from regulars.options.tiers import TierOptions, TierTableOptions
 from regulars.pipeline.answers import Answers
+from regulars.pipeline.engine import on_shop, on_table
+from regulars.pipeline.handover import Stage
 from regulars.pipeline.output.model_file import stored
 from regulars.pipeline.output.result import Result
-from regulars.pipeline.reading import load_table
+from regulars.pipeline.reading import LoadedTable
 from regulars.pipeline.settings import Settings
 
 
 def build_history(orders: Source = None, **options: Any) -> Result:
     """One row per customer: purchases, spend, RFM scores, and what the other inputs add."""
+    return on_shop(_history, Settings.gather("history", options, orders=orders))
+
+
+def _history(answers: Answers) -> Result:
     from regulars.pipeline.history import shop_history
 
-    answers = Answers.begin(Settings.gather("history", options, orders=orders))
     answers.add("history", shop_history(answers.shop, answers.settings[InterestOptions]))
     return answers.result("history")
 
 
 def forecast(orders: Source = None, **options: Any) -> Result:
     """Each customer's chance of buying again, expected purchases and spend, and their total."""
+    return on_shop(_forecast, Settings.gather("forecast", options, orders=orders))
+
+
+def _forecast(answers: Answers) -> Result:
+    add_forecast(answers)
+    return answers.result()
+
+
+def add_forecast(answers: Answers) -> None:
     from regulars.pipeline.forecast import forecast_shop
 
-    settings = Settings.gather("forecast", options, orders=orders)
-    answers = Answers.begin(settings)
-    margin = settings[MarginOptions].margin
-    answers.add(
-        "forecast", forecast_shop(answers.shop, settings[ForecastOptions], margin, answers.seed)
-    )
-    return answers.result()
+    options, margin = answers.settings[ForecastOptions], answers.settings[MarginOptions].margin
+    answers.add("forecast", forecast_shop(answers.shop, options, margin, answers.seed))
 
 
 def plan_experiment(orders: Source = None, **options: Any) -> Result:
     """The arms, size, duration and cost of a coupon test, and a random assignment to them."""
+    return on_shop(_experiment, Settings.gather("experiment", options, orders=orders))
+
+
+def _experiment(answers: Answers) -> Result:
     from regulars.pipeline.experiment import plan_shop_experiment
     from regulars.pipeline.run import add_tiers
 
-    settings = Settings.gather("experiment", {"bootstrap": 0} | options, orders=orders)
-    answers = Answers.begin(settings)
+    settings = answers.settings
+    # The ladder only sorts customers into strata, so its stability is not needed.
+    answers.settings = settings.having(bootstrap=0)
     plan, offers = plan_shop_experiment(
         answers.shop,
         add_tiers(answers),
@@ -65,31 +77,37 @@ def plan_experiment(orders: Source = None, **options: Any) -> Result:
 
 def fit_tiers(table: Source = None, **options: Any) -> Result:
     """A ladder of nested tiers on the `by` columns, found jointly with a logit of `outcome`."""
+    return on_table(_tiers, Settings.gather("tiers", options, table=table))
+
+
+def _tiers(read: LoadedTable, settings: Settings) -> Result:
     from regulars.pipeline.tiers import tier_table
 
-    settings = Settings.gather("tiers", options, table=table)
-    read = load_table(settings.values["table"], settings[SpellingOptions])
-    seed = settings[CommonOptions].seed
-    stage = tier_table(read.table, settings[TierTableOptions], settings[TierOptions], seed)
-    assert isinstance(stage.columns, pl.DataFrame)
-    summary = {"input": read.account, "tiers": stage.summary}
-    return Result(
-        settings, summary, {"customers": stage.columns}, stored("tiers", tiers=stage.model)
-    )
+    options = settings[TierTableOptions], settings[TierOptions]
+    stage = tier_table(read.table, *options, settings[CommonOptions].seed)
+    return table_result(settings, read, "tiers", stage)
 
 
 def fit_response(table: Source = None, **options: Any) -> Result:
     """How much `offer` moves `outcome`, where the offers of non-buyers may be unknown."""
+    return on_table(_response, Settings.gather("response", options, table=table))
+
+
+def _response(read: LoadedTable, settings: Settings) -> Result:
     from regulars.pipeline.response import response_table
 
-    settings = Settings.gather("response", options, table=table)
-    read = load_table(settings.values["table"], settings[SpellingOptions])
-    seed = settings[CommonOptions].seed
-    stage = response_table(
-        read.table, settings[ResponseTableOptions], settings[ResponseOptions], seed
+    options = settings[ResponseTableOptions], settings[ResponseOptions]
+    stage = response_table(read.table, *options, settings[CommonOptions].seed)
+    return table_result(settings, read, "response", stage)
+
+
+def table_result(settings: Settings, read: LoadedTable, name: str, stage: Stage[Any]) -> Result:
+    return Result(
+        settings,
+        {"input": read.account, name: stage.summary},
+        {} if stage.columns is None else {"customers": stage.columns},
+        None if settings.command == "score" else stored(name, **{name: stage.model}),
     )
-    summary = {"input": read.account, "response": stage.summary}
-    return Result(settings, summary, model=stored("response", response=stage.model))
 
 
 def plan_rewards(scenario: Source = None, **options: Any) -> Result:

@@ -1,5 +1,6 @@
 """Writing a set of files into a folder: all of them or none, and never over someone's own file."""
 
+import os
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -12,6 +13,16 @@ LEDGER = ".regulars"
 """Lists the name and checksum of each file that Regulars has written into the folder."""
 
 Writer = Callable[[Path], object]
+
+
+def output_folder(given: str | os.PathLike[str]) -> Path:
+    """The folder that was asked for. Whatever is plainly wrong with it is said before any work."""
+    if "://" in str(given):
+        raise InputError(f"--out {given} is not a folder on this machine. Give a local path.")
+    folder = Path(given).expanduser()
+    if any(path.is_file() for path in (folder, *folder.parents)):
+        raise InputError(f"--out {given}: a file is in the way of this folder. Choose another.")
+    return folder
 
 
 def write_folder(folder: Path, writers: Mapping[str, Writer], inputs: Iterable[Path] = ()) -> None:
