@@ -27,6 +27,11 @@ class Steps:
         return np.asarray((self.corners[upper] > self.corners[self.lower]).sum(axis=1))
 
 
+def raised_in(chain: Ints) -> int:
+    """How many thresholds rise from one tier to the next."""
+    return int(np.count_nonzero(np.diff(chain, axis=0, prepend=0)))
+
+
 def steps_among(corners: Ints, above: Ints, customers: int, least: int, tiers: int) -> Steps:
     """The tiers of at least `least` customers that a ladder on these corners could have.
 

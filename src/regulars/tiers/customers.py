@@ -49,6 +49,11 @@ class Customers:
         return self.take(sample_of(len(self), most, rng))
 
 
+def rows_of(x: Floats, rows: Ints) -> Floats:
+    """`x[rows]`, kept in Fortran order."""
+    return x.T.take(rows, axis=1).T
+
+
 def sample_of(rows: int, most: int, rng: np.random.Generator) -> Ints:
     """Up to `most` rising positions among `rows`."""
     return np.arange(rows) if rows <= most else np.sort(rng.choice(rows, most, replace=False))

@@ -4,7 +4,8 @@
 The shrinkage and the features are chosen on the likelihood's quadratic, with no pass over the data.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,10 +13,9 @@ from regulars.arrays import Bools, Floats, Ints
 from regulars.errors import NotEnoughData
 from regulars.numerics.logit import log_likelihood
 from regulars.numerics.newton import maximise
-from regulars.tiers.problem import rows_of
+from regulars.tiers.customers import rows_of
 
-SHRINKAGES = (1.0, 4.0, 16.0, 64.0, 256.0, 1024.0)
-"""Precisions of the differences between tiers in a slope, per standard deviation of its term."""
+_NO_DIFFERENCE = 1e6  # a shrinkage that leaves only the centre's own weak prior
 _INTERCEPT_RIDGE = 0.25
 _CENTRE_SLOPE_RIDGE = 1.0
 _CENTRE_INTERCEPT_RIDGE = 0.01
@@ -27,11 +27,11 @@ class Demand:
     information: Floats  # (coefficients.size,) * 2, of the likelihood alone
     slope: Floats  # (coefficients.size,) of the likelihood
     log_likelihood: float
-    shrinkage: float
+    shrinkage: float  # the precision of a tier's δ in a slope, per standard deviation of its term
 
     @property
     def prior(self) -> Floats:
-        return _prior(self.coefficients.shape, self.shrinkage)
+        return _prior(self.coefficients.shape, self.shrinkage)[0]
 
     def covariance(self) -> Floats:
         """Given the ladder."""
@@ -45,6 +45,26 @@ class Demand:
     def pull(self) -> Floats:
         """The linear part of the likelihood's quadratic in the coefficients."""
         return self.information @ self.coefficients.ravel() + self.slope
+
+    def peak(self) -> "Demand":
+        """The same quadratic, taken about the coefficients that are likeliest under the prior."""
+        best = np.linalg.solve(self.information + self.prior, self.pull())
+        move = best - self.coefficients.ravel()
+        slope = self.slope - self.information @ move
+        return replace(
+            self,
+            coefficients=best.reshape(self.coefficients.shape),
+            slope=slope,
+            log_likelihood=self.log_likelihood + float((self.slope + slope) @ move) / 2,
+        )
+
+    def evidence(self) -> float:
+        """The log of the marginal likelihood, by Laplace's approximation."""
+        peak = self.peak()
+        prior, prior_volume = _prior(self.coefficients.shape, self.shrinkage)
+        beta = peak.coefficients.ravel()
+        narrowing = np.linalg.slogdet(self.information + prior)[1] - prior_volume
+        return peak.log_likelihood - float(beta @ prior @ beta + narrowing) / 2
 
     def positions(self, terms: Ints) -> Ints:
         """Where the coefficients of `terms` lie among all the flattened ones."""
@@ -61,7 +81,7 @@ def fit_demand(x: Floats, y: Bools, tier: Ints, start: Floats, shrinkage: float)
     """Fit every tier at once from `start` (tiers, choices, terms). A tier may be empty."""
     groups = [np.flatnonzero(tier == k) for k in range(len(start))]
     parts = [(x, y)] if len(start) == 1 else [(rows_of(x, rows), y[rows]) for rows in groups]
-    prior = _prior(start.shape, shrinkage)
+    prior, _ = _prior(start.shape, shrinkage)
 
     def objective(flat: Floats) -> tuple[float, Floats, Floats]:
         betas = flat.reshape(start.shape)
@@ -84,21 +104,14 @@ def fit_demand(x: Floats, y: Bools, tier: Ints, start: Floats, shrinkage: float)
     return Demand(best.x.reshape(start.shape), -best.hessian - prior, pull, value, shrinkage)
 
 
-def likeliest_shrinkage(demand: Demand) -> float:
-    """The one with the highest marginal likelihood, by Laplace's approximation."""
-    pull = demand.pull()
-
-    def evidence(shrinkage: float) -> float:
-        prior = _prior(demand.coefficients.shape, shrinkage)
-        posterior = demand.information + prior
-        fit = pull @ np.linalg.solve(posterior, pull)
-        return float(fit + np.linalg.slogdet(prior)[1] - np.linalg.slogdet(posterior)[1])
-
-    return max(SHRINKAGES, key=evidence)
+def fit_one_tier(x: Floats, y: Bools, start: Floats | None = None) -> Demand:
+    """One logit for everyone, from `start` (choices, terms)."""
+    start = np.zeros((y.shape[1], x.shape[1])) if start is None else start
+    return fit_demand(x, y, np.zeros(len(y), dtype=np.int8), start[None], _NO_DIFFERENCE)
 
 
-def strengths(demand: Demand, terms: Ints) -> tuple[Floats, Floats]:
-    """With only `terms` in the model: their coefficients, and how clearly each is not zero.
+def strengths(demand: Demand, terms: Ints) -> Floats:
+    """With only `terms` in the model, how clearly each is not zero.
 
     A strength is the Wald statistic of a term in all tiers, less its effective degrees of freedom,
     in standard deviations. Above 2 it is significant at about 5%.
@@ -111,23 +124,26 @@ def strengths(demand: Demand, terms: Ints) -> tuple[Floats, Floats]:
     spread = covariance[own[:, :, None], own[:, None, :]]
     wald = (beta[own] * np.linalg.solve(spread, beta[own][..., None])[..., 0]).sum(axis=1)
     freedom = np.maximum((covariance * demand.information[block]).sum(axis=1)[own].sum(axis=1), 1)
-    shape = (*demand.coefficients.shape[:2], len(terms))
-    return beta.reshape(shape), (wald - freedom) / np.sqrt(2 * freedom)
+    return np.asarray((wald - freedom) / np.sqrt(2 * freedom))
 
 
 def block_diagonal(blocks: Floats) -> Floats:
     count, size, _ = blocks.shape
-    return np.asarray(np.einsum("kl,kij->kilj", np.eye(count), blocks)).reshape(count * size, -1)
+    whole = np.zeros((count, size, count, size))
+    whole[np.arange(count), :, np.arange(count)] = blocks
+    return whole.reshape(count * size, -1)
 
 
 def _centre_ridge(terms: int) -> Floats:
     return np.append(_CENTRE_INTERCEPT_RIDGE, np.full(terms - 1, _CENTRE_SLOPE_RIDGE))
 
 
-def _prior(shape: tuple[int, ...], shrinkage: float) -> Floats:
-    """The precision of all the coefficients, with the centre integrated out."""
+@lru_cache(maxsize=4)
+def _prior(shape: tuple[int, ...], shrinkage: float) -> tuple[Floats, float]:
+    """The precision of all the coefficients, with the centre integrated out, and its log det."""
     tiers, choices, terms = shape
     ridge = ridge_of(terms, shrinkage)
     shared = ridge**2 / (tiers * ridge + _centre_ridge(terms))
     own = np.diag(np.tile(ridge, tiers * choices))
-    return own - np.tile(np.diag(np.tile(shared, choices)), (tiers, tiers))
+    precision = own - np.tile(np.diag(np.tile(shared, choices)), (tiers, tiers))
+    return precision, float(np.linalg.slogdet(precision)[1])

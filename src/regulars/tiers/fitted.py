@@ -1,8 +1,7 @@
 """A ladder with its logits, ready to apply."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -10,11 +9,7 @@ from regulars.arrays import Floats, Ints
 from regulars.numerics.logit import softmax
 from regulars.tiers.customers import Customers
 from regulars.tiers.ladder import Ladder
-from regulars.tiers.problem import Problem
-from regulars.tiers.solve import Found, Wanted
 from regulars.tiers.terms import Term, design
-
-Solver: TypeAlias = Callable[[Problem, Sequence[Floats], Wanted, float], Found | None]
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,13 @@ class Ladder:
     def tiers(self) -> int:
         return len(self.thresholds) + 1
 
+    @property
+    def requirements(self) -> int:
+        """How many thresholds rise from one tier to the next, and how many measures earn points."""
+        below = np.vstack([np.full(self.thresholds.shape[1], -np.inf), self.thresholds])[:-1]
+        earning = 0 if self.points is None else np.count_nonzero(self.points)
+        return int(np.count_nonzero(self.thresholds > below) + earning)
+
     def standings(self, measures: Sequence[Floats]) -> Sequence[Floats]:
         """What the thresholds apply to."""
         return measures if self.points is None else [total_points(self.points, measures)]

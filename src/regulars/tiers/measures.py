@@ -1,21 +1,17 @@
 """Which measures a ladder should ask for."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from regulars.arrays import Floats, Ints
 from regulars.numerics.logit import row_derivatives
-from regulars.tiers.customers import folds_of
+from regulars.tiers.customers import folds_of, rows_of
 from regulars.tiers.grid import Grid, grid_of
-from regulars.tiers.problem import Problem, rows_of
+from regulars.tiers.problem import Problem
 from regulars.tiers.screen import promising_chains
 from regulars.tiers.search import search
-
-CONVINCING = math.log(20)
-"""The gain in held-out log-likelihood for which a more elaborate ladder is preferred. A model
-that is no better reaches it by chance at most one time in 20, by Markov's inequality."""
+from regulars.tiers.verdict import simplest_unbeaten
 
 _MOST = 3  # more would not fit on a card
 _FOLDS = 3
@@ -43,8 +39,10 @@ def choose_measures(
         for chosen in tried:
             if chosen not in screened:
                 chains = promising_chains(problem, part(chosen).thinned(_CELLS), tiers)
-                used = tuple(np.array(chosen)[chains[0][1].any(axis=0)].tolist()) if chains else ()
-                screened[chosen] = (chains[0][0], used) if chains else (-np.inf, chosen)
+                used = (
+                    tuple(np.array(chosen)[chains[0].chain.any(axis=0)].tolist()) if chains else ()
+                )
+                screened[chosen] = (chains[0].gain, used) if chains else (-np.inf, chosen)
         return max((screened[chosen] for chosen in tried), default=(-np.inf, held))
 
     path: list[tuple[int, ...]] = []
@@ -62,7 +60,7 @@ def choose_measures(
         return path[0] if path else ()
 
     fold = folds_of(problem.y.any(axis=1).astype(int), _FOLDS, rng)
-    held_out = np.zeros(len(path))
+    held_out = np.zeros((len(path), len(fold)))
     for f in range(_FOLDS):
         train, test = np.flatnonzero(fold != f), np.flatnonzero(fold == f)
         training, x, y = problem.take(train), rows_of(problem.x, test).T, problem.y[test].T
@@ -72,10 +70,5 @@ def choose_measures(
                 log_odds = (best.coefficients @ x)[tier, :, np.arange(len(test))].T
             else:
                 log_odds = problem.centre @ x
-            held_out[i] += row_derivatives(log_odds, y)[0].sum()
-    return path[simplest_convincing(held_out)]
-
-
-def simplest_convincing(held_out: Floats) -> int:
-    """The first of these log-likelihoods that no other beats convincingly."""
-    return int(np.argmax(held_out >= held_out.max() - CONVINCING))
+            held_out[i, test] = row_derivatives(log_odds, y)[0]
+    return path[simplest_unbeaten(list(held_out))]

@@ -79,7 +79,7 @@ def outer_approximation(
         else:
             chain = np.column_stack([(values[levels] < 0.5).sum(axis=1) for levels in meets])
             fit = evaluate(problem, grid, chain)
-            found = Found(Ladder(grid.thresholds(chain)), fit.coefficients, fit.value, False)
+            found = Found(Ladder(grid.thresholds(chain)), fit.coefficients, fit.value, fit.centre)
         if found and (best is None or found.value > best.value):
             best = found
         if (best and bound - best.value < CLOSED) or tier.tobytes() in seen:

@@ -1,6 +1,5 @@
 """The plain maximum-likelihood problem: features as given, and every value a candidate."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,10 +7,10 @@ import numpy as np
 
 from regulars.arrays import Bools, Floats
 from regulars.numerics.logit import fit_logit
-from regulars.tiers.customers import Customers
-from regulars.tiers.fitted import Fitted, Solver
-from regulars.tiers.problem import Problem, rows_of
-from regulars.tiers.solve import Found, Wanted
+from regulars.tiers.customers import Customers, rows_of
+from regulars.tiers.fitted import Fitted
+from regulars.tiers.problem import Problem, least_in_a_tier
+from regulars.tiers.solve import Found, Solver, Wanted
 from regulars.tiers.terms import Term, design, independent, plain_terms
 
 _EFFORT = 6.0
@@ -38,8 +37,7 @@ def plain_problem(
         terms, x = [terms[j - 1] for j in kept[1:]], x.T[kept].T
     some = slice(None, None, -(-len(y) // _CENTRE_FROM))
     centre = fit_logit(x[some], y[some], ridge=0.1, tolerance=1e-2).coefficients
-    least = max(math.ceil(min_share * len(y) - 1e-9), 1)
-    return terms, Problem(x, y, centre, np.zeros(x.shape[1]), least, _TIE_BREAK)
+    return terms, Problem(x, y, centre, least_in_a_tier(min_share, len(y)), cost=_TIE_BREAK)
 
 
 def fit_plain(

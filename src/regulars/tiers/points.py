@@ -43,7 +43,7 @@ def promising_points(
             total = total_points(np.array(key) * units, measures)
             grid = grid_of([total], problem.least, rounded=False).thinned(_CUTS)
             chains = promising_chains(replace(problem, cost=0), grid, tiers)
-            gain = chains[0][0] if chains else -np.inf
+            gain = chains[0].gain if chains else -np.inf
             gains[key] = gain - problem.cost * np.count_nonzero(key)
 
     if start is None:

@@ -4,19 +4,19 @@ Tiers are then sought on top of it, so that they get no credit for a mere curve.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
 from regulars.numerics.logit import log_likelihood
 from regulars.tiers.customers import Customers
-from regulars.tiers.demand import Demand, fit_demand, strengths
+from regulars.tiers.demand import Demand, fit_one_tier, strengths
 from regulars.tiers.terms import Term, candidate_terms, design, independent
 
-_MANY_TERMS = 30  # beyond these, terms that do nothing for everyone are not tried in tiers
-_POOLED = 1e6  # a shrinkage that leaves only the centre's own weak prior
+_MANY_TERMS = 20  # beyond these, terms that do nothing for everyone are not tried in tiers
 _SIGNIFICANT = 2.0
+_WORTH_A_BEND = 4.0  # stricter, at about 1%: a feature has several shapes to try
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,10 @@ class Pooled:
     x: Floats  # (customers, 1 + terms)
     y: Bools
     demand: Demand
+
+    def terms_at(self, columns: Ints) -> tuple[Term, ...]:
+        """The terms in these columns of `x`, of which the first is the intercept."""
+        return tuple(self.terms[j - 1] for j in columns[1:])
 
 
 def fit_pooled(
@@ -40,37 +44,32 @@ def fit_pooled(
     kept = independent(x.T @ x)
 
     first = kept[kept <= likeliest]
+    narrow = fit_one_tier(x.T[first].T, y)
     beta = np.zeros((1, customers.choices, x.shape[1]))
-    beta[..., first] = _fit(x, y, first, beta[..., first]).coefficients
+    beta[..., first] = narrow.coefficients
     value, slope, hessian = log_likelihood(beta[0], x, y)
-    wide = Demand(beta, -hessian, slope, value, _POOLED)
+    wide = replace(
+        narrow, coefficients=beta, information=-hessian, slope=slope, log_likelihood=value
+    )
 
     feature = np.array([-1, *(term.feature for term in terms)])
     while True:
-        start, strength = strengths(wide, kept)
-        strength += kept <= likeliest
-        is_spare = np.bincount(feature[kept] + 1)[feature[kept] + 1] > 1
+        strength = strengths(wide, kept) + (kept <= likeliest)
         strength[0] = np.inf
-        weak = strength <= _SIGNIFICANT
-        may_go = weak & is_spare
+        is_spare = np.bincount(feature[kept] + 1)[feature[kept] + 1] > 1
+        may_go = is_spare & (strength <= _WORTH_A_BEND)
         if not may_go.any() and select and len(kept) > _MANY_TERMS:
-            may_go = weak
+            may_go = strength <= _SIGNIFICANT
         if not may_go.any():
             break
         kept = np.delete(kept, np.where(may_go, strength, np.inf).argmin())
-    chosen = tuple(terms[j - 1] for j in kept[1:])
-    return Pooled(customers, chosen, x.T[kept].T, y, _fit(x, y, kept, start))
+    x, chosen = x.T[kept].T, tuple(terms[j - 1] for j in kept[1:])
+    return Pooled(customers, chosen, x, y, fit_one_tier(x, y, beta[0][:, kept]))
 
 
-def significant_terms(demand: Demand) -> tuple[Ints, Floats]:
-    """Backward selection: the terms that matter in some tier, and roughly their coefficients."""
+def significant_terms(demand: Demand) -> Ints:
+    """Backward selection: the intercept, and the terms that matter in some tier."""
     kept = np.arange(demand.coefficients.shape[2])
-    while True:
-        coefficients, strength = strengths(demand, kept)
-        if len(kept) == 1 or strength[1:].min() > _SIGNIFICANT:
-            return kept, coefficients
-        kept = np.delete(kept, 1 + strength[1:].argmin())
-
-
-def _fit(x: Floats, y: Bools, terms: Ints, start: Floats) -> Demand:
-    return fit_demand(x.T[terms].T, y, np.zeros(len(y), dtype=int), start, _POOLED)
+    while len(kept) > 1 and (strength := strengths(demand, kept)[1:]).min() <= _SIGNIFICANT:
+        kept = np.delete(kept, 1 + strength.argmin())
+    return kept

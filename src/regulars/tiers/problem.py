@@ -7,12 +7,16 @@ For a chain of corners, each tier k has its own logit β_k, and the value is
 With no ridge and no cost this is the thesis's (2.1).
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
 from regulars.numerics.logit import fit_logit
+from regulars.tiers.chains import raised_in
+from regulars.tiers.customers import rows_of
+from regulars.tiers.demand import ridge_of
 from regulars.tiers.grid import Grid
 
 
@@ -21,9 +25,18 @@ class Problem:
     x: Floats  # (customers, terms), in Fortran order; the first term is 1
     y: Bools  # (customers, choices); a row of False bought nothing
     centre: Floats  # (choices, terms); with no ridge, only where fits start
-    ridge: Floats  # (terms,)
     least: int  # customers in a tier
-    cost: float
+    shrinkage: float = 0.0  # the slopes' ridge; 0 for no ridge at all
+    cost: float = 0.0
+    free_centre: bool = False  # the search may move the centre to suit the ladder
+
+    @property
+    def ridge(self) -> Floats:
+        """(terms,)"""
+        return ridge_of(self.x.shape[1], self.shrinkage) * (self.shrinkage > 0)
+
+    def centred_at(self, centre: Floats) -> "Problem":
+        return replace(self, centre=centre, free_centre=False)
 
     def take(self, rows: Ints) -> "Problem":
         """The same problem for some of the customers, with the same least share in a tier."""
@@ -50,6 +63,7 @@ class Solution:
     chain: Ints  # (tiers - 1, measures)
     coefficients: Floats  # (tiers, choices, terms)
     value: float
+    centre: Floats  # (choices, terms) that the value is for
     proved: bool = False
 
 
@@ -59,11 +73,9 @@ def evaluate(problem: Problem, grid: Grid, chain: Ints, start: Floats | None = N
     fits = [
         problem.fit(tier == k, None if start is None else start[k]) for k in range(len(chain) + 1)
     ]
-    raised = np.count_nonzero(np.diff(chain, axis=0, prepend=0))
-    value = sum(value for value, _ in fits) - problem.cost * int(raised)
-    return Solution(chain, np.array([beta for _, beta in fits]), value)
+    value = sum(value for value, _ in fits) - problem.cost * raised_in(chain)
+    return Solution(chain, np.array([beta for _, beta in fits]), value, problem.centre)
 
 
-def rows_of(x: Floats, rows: Ints) -> Floats:
-    """`x[rows]`, kept in Fortran order."""
-    return x.T.take(rows, axis=1).T
+def least_in_a_tier(share: float, customers: int) -> int:
+    return max(math.ceil(share * customers - 1e-9), 1)

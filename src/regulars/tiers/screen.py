@@ -2,6 +2,10 @@
 
 The logit's gradient g and information H at the centre are summed by corner. A tier is the
 difference of two corners, and ½ gᵀ(H + ridge)⁻¹g estimates what a logit of its own would gain.
+
+The centre, being one logit for everyone, has bent toward any steps, and so hides part of what the
+right ladder gains. Where it is free, the best chains are ranked again by their marginal likelihood,
+with the centre refitted to each. That too needs only the sums.
 """
 
 from dataclasses import dataclass
@@ -10,14 +14,25 @@ import numpy as np
 
 from regulars.arrays import Floats, Ints
 from regulars.numerics.logit import row_derivatives
-from regulars.tiers.chains import best_chains, steps_among
+from regulars.tiers.chains import best_chains, raised_in, steps_among
+from regulars.tiers.customers import rows_of
+from regulars.tiers.demand import Demand, block_diagonal
 from regulars.tiers.grid import Grid, at_or_above
-from regulars.tiers.problem import Problem, rows_of
+from regulars.tiers.problem import Problem
 
 _BLOCK = 32_768
 _SOLVED_AT_ONCE = 512
 _ALL_AT_ONCE = 30  # corners: so few that every step among them is screened
 _PROPOSALS = 3  # new corners from each gap of a chain
+_RANKED_AGAIN = 12
+
+
+@dataclass(frozen=True)
+class Promise:
+    gain: float  # estimated; comparable between ladders of one problem
+    chain: Ints
+    centre: Floats  # (choices, terms)
+    coefficients: Floats | None = None  # (tiers, choices, terms), roughly
 
 
 @dataclass(frozen=True)
@@ -76,16 +91,36 @@ def screen_of(problem: Problem, grid: Grid) -> Screen:
     )
 
 
-def promising_chains(
-    problem: Problem, grid: Grid, tiers: int, most: int = 1
-) -> list[tuple[float, Ints]]:
-    """Up to `most` chains with their estimated gains, best first; none if no chain is feasible.
+def promising_chains(problem: Problem, grid: Grid, tiers: int, most: int = 1) -> list[Promise]:
+    """Up to `most` chains, best first; none if no chain is feasible."""
+    screen = screen_of(problem, grid)
+    if not problem.free_centre:
+        chains = _best_chains(screen, problem, tiers, most)
+        return [Promise(gain, chain, problem.centre) for gain, chain in chains]
+    chains = _best_chains(screen, problem, tiers, max(most, _RANKED_AGAIN))
+    promises = []
+    for _, chain in chains:
+        at = np.concatenate([[0], screen.position(chain), [-1]])
+        demand = Demand(
+            coefficients=np.array([problem.centre] * tiers),
+            information=block_diagonal(-np.diff(screen.information[at], axis=0)),
+            slope=-np.diff(screen.gradient[at], axis=0).ravel(),
+            log_likelihood=0.0,
+            shrinkage=problem.shrinkage,
+        )
+        promises.append((demand.evidence() - problem.cost * raised_in(chain), chain, demand))
+    promises.sort(key=lambda promise: -promise[0])
+    peaks = [(gain, chain, demand.peak()) for gain, chain, demand in promises[:most]]
+    return [Promise(gain, chain, peak.centre(), peak.coefficients) for gain, chain, peak in peaks]
 
-    Dynamic programming finds the best chains through a pool of corners. Each gap in them then
+
+def _best_chains(
+    screen: Screen, problem: Problem, tiers: int, most: int
+) -> list[tuple[float, Ints]]:
+    """Dynamic programming finds the best chains through a pool of corners. Each gap in them then
     proposes the corners that would split it best, until no gap is new.
     """
-    screen = screen_of(problem, grid)
-    everywhere = np.indices(grid.shape).reshape(len(grid.shape), -1).T
+    everywhere = np.indices(screen.shape).reshape(len(screen.shape), -1).T
     ceiling, customers = len(everywhere), len(problem.y)
     sizes = screen.above[:-1]
     usable = np.flatnonzero(np.minimum(sizes, customers - sizes) >= problem.least)
@@ -118,7 +153,7 @@ def promising_chains(
         if gaps <= explored:
             break
         kept = [screen.position(chain) for _, chain in chains]
-        near = screen.position(neighbours(chains[0][1], grid.shape))
+        near = screen.position(neighbours(chains[0][1], screen.shape))
         pool = np.unique(np.concatenate([*kept, near, *(splits(*gap) for gap in gaps - explored)]))
         explored |= gaps
     return chains[:most]

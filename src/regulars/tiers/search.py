@@ -9,7 +9,7 @@ from regulars.tiers.chains import Steps, best_chains, steps_among
 from regulars.tiers.grid import Grid, at_or_above
 from regulars.tiers.polish import move_measure, polish
 from regulars.tiers.problem import Problem, Solution, evaluate
-from regulars.tiers.screen import neighbours, promising_chains
+from regulars.tiers.screen import Promise, neighbours, promising_chains
 
 _SCREEN_NUMBERS = 1_500_000  # in the table of sums
 _SHORTLIST = 1 / 16  # of the effort, where that does not reach to a proof
@@ -30,16 +30,18 @@ def search(problem: Problem, grid: Grid, tiers: int, effort: float = 0.0) -> Sol
         return best and replace(best, proved=True)
 
     fits = int(fits * _SHORTLIST)
-    chains = _screened(problem, grid, tiers, most=max(fits // (3 * tiers), 1))
-    if not chains:
+    promises = _screened(problem, grid, tiers, most=max(fits // (3 * tiers), 1))
+    if not promises:
         return None
-    first = (
-        exact.among(np.vstack(chains)) if len(chains) > 1 else evaluate(problem, grid, chains[0])
-    )
-    best = polish(problem, grid, first)
+    first = promises[0]
+    problem = problem.centred_at(first.centre)
+    if len(promises) == 1:
+        return polish(problem, grid, evaluate(problem, grid, first.chain, first.coefficients))
+    exact = _ExactFits(problem, grid, tiers)
+    best = polish(problem, grid, exact.among(np.vstack([promise.chain for promise in promises])))
     # With weak signals a move pays only once the logits follow it, which polishing cannot see.
     distance = 1
-    while len(chains) > 1 and len(exact.known) < 4 * fits and distance < max(grid.shape):
+    while len(exact.known) < 4 * fits and distance < max(grid.shape):
         reached = exact.among(neighbours(best.chain, grid.shape, distance))
         if reached.value > best.value + 1e-7:
             best, distance = polish(problem, grid, reached), 1
@@ -54,20 +56,15 @@ def coarse(problem: Problem, grid: Grid, cells: int = 15_000) -> Grid:
     return grid.thinned(min(most, max(len(problem.y), 200)))
 
 
-def _screened(problem: Problem, grid: Grid, tiers: int, most: int) -> list[Ints]:
+def _screened(problem: Problem, grid: Grid, tiers: int, most: int) -> list[Promise]:
     thin = coarse(problem, grid)
-    chains = [
-        grid.chain(thin.thresholds(c)) for _, c in promising_chains(problem, thin, tiers, most)
-    ]
-    if chains:
-        return chains
+    if promises := promising_chains(problem, thin, tiers, most):
+        return [replace(p, chain=grid.chain(thin.thresholds(p.chain))) for p in promises]
     # A tight minimum share may be met only by thresholds that thinning left out.
-    floor, level = (
-        np.zeros((tiers - 1, len(grid.shape)), int),
-        np.zeros((tiers - 1, len(problem.y))),
-    )
-    single = (move_measure(problem, grid, floor, j, level) for j in range(len(grid.shape)))
-    return [chain for chain in single if chain is not None]
+    floor = np.zeros((tiers - 1, len(grid.shape)), dtype=int)
+    no_gains = np.zeros((tiers - 1, len(problem.y)))
+    single = (move_measure(problem, grid, floor, j, no_gains) for j in range(len(grid.shape)))
+    return [Promise(0.0, chain, problem.centre) for chain in single if chain is not None]
 
 
 class _ExactFits:
@@ -107,7 +104,7 @@ class _ExactFits:
         ):
             path = [bounds[0], *chain, bounds[-1]]
             betas = [self._fit(path[k], path[k + 1])[1] for k in range(self.tiers)]
-            return Solution(chain, np.array(betas), total)
+            return Solution(chain, np.array(betas), total, self.problem.centre)
         return None
 
     def _fit(self, lower: Ints, upper: Ints) -> tuple[float, Floats]:

@@ -1,7 +1,8 @@
 """From measures to a ladder, under either rule and with either solver."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -27,8 +28,12 @@ class Found:
     ladder: Ladder
     coefficients: Floats  # (tiers, choices, terms)
     value: float  # of the objective in `problem.py`
-    proved: bool
+    centre: Floats  # (choices, terms) that the value is for
+    proved: bool = False
     gap: float | None = None  # how much better the mixed-integer program says a ladder may be
+
+
+Solver: TypeAlias = Callable[[Problem, Sequence[Floats], Wanted, float], Found | None]
 
 
 def find_ladder(
@@ -52,7 +57,7 @@ def find_ladder(
     top = max(found.value for found in feasible)
     best = next(found for found in feasible if found.value > top - 1e-7)
     proved = every is not None and all(found.proved for found in feasible)
-    return Found(best.ladder, best.coefficients, best.value, proved)
+    return replace(best, proved=proved)
 
 
 def find_thresholds(
@@ -69,4 +74,5 @@ def find_thresholds(
     if best is None:
         return None
     value = best.value - (0 if points is None else problem.cost * int(np.count_nonzero(points)))
-    return Found(Ladder(grid.thresholds(best.chain), points), best.coefficients, value, best.proved)
+    ladder = Ladder(grid.thresholds(best.chain), points)
+    return Found(ladder, best.coefficients, value, best.centre, best.proved)

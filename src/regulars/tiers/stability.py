@@ -7,13 +7,17 @@ import numpy as np
 
 from regulars import progress
 from regulars.arrays import Floats
-from regulars.tiers.demand import fit_demand
+from regulars.tiers.customers import Customers, rows_of
+from regulars.tiers.demand import Demand
 from regulars.tiers.grid import grid_of
 from regulars.tiers.ladder import Ladder
-from regulars.tiers.learn import Learnt
+from regulars.tiers.learn import Learnt, Task, demand_for, problem_of
 from regulars.tiers.polish import polish
 from regulars.tiers.problem import Problem, evaluate
-from regulars.tiers.solve import Wanted, find_ladder
+from regulars.tiers.solve import find_ladder
+from regulars.tiers.terms import design
+
+RESAMPLED = 20_000
 
 
 @dataclass(frozen=True)
@@ -34,36 +38,42 @@ class Rounding:
     moved: float  # share of customers
 
 
-def bootstrap(
-    learnt: Learnt,
-    sample: Problem,
-    measures: Sequence[Floats],
-    resamples: int,
-    rng: np.random.Generator,
-) -> Bootstrap | None:
-    """`sample` and `measures` hold some or all of the customers of `learnt`."""
-    ladder, demand, size = learnt.fitted.ladder, learnt.demand, len(sample.y)
-    wanted, tier = Wanted(ladder.tiers, ladder.points is not None), ladder.tier_of(measures)
-    ladders, coefficients = [], []
+def stability(
+    learnt: Learnt, customers: Customers, task: Task, resamples: int, rng: np.random.Generator
+) -> tuple[Bootstrap | None, Rounding]:
+    """`customers` are those of `learnt`. Of many, a sample is used."""
+    recipe, sample = learnt.recipe, customers.sample(RESAMPLED, rng)
+    x, y, measures = design(recipe.terms, sample), sample.y(), sample.several(recipe.measures)
+    problem = problem_of(x, y, recipe.pooled, recipe.shrinkage, task, recipe.has_steps)
+    ladder, size = learnt.fitted.ladder, len(sample)
+    fits = []
     for _ in progress.track(range(resamples), "Resampling the ladder"):
         rows = np.sort(rng.integers(0, size, size))
-        problem, values = sample.take(rows), [measure[rows] for measure in measures]
-        if found := find_ladder(problem, values, wanted, start=ladder.points):
-            own = found.ladder.tier_of(values)
-            fit = fit_demand(problem.x, problem.y, own, found.coefficients, demand.shrinkage)
-            ladders.append(found.ladder)
-            coefficients.append(fit.coefficients)
-    if len(ladders) < 2:
+        values = [measure[rows] for measure in measures]
+        if found := find_ladder(problem.take(rows), values, recipe.wanted, start=ladder.points):
+            fits.append(
+                (found.ladder, demand_for(recipe, found, rows_of(x, rows), y[rows], values))
+            )
+    centre = learnt.demand.centre() if recipe.has_steps else problem.centre
+    rounding = _rounding(ladder, problem.centred_at(centre), measures)
+    return _bootstrap(learnt, fits, measures, size / len(customers)), rounding
+
+
+def _bootstrap(
+    learnt: Learnt, fits: list[tuple[Ladder, Demand]], measures: Sequence[Floats], share: float
+) -> Bootstrap | None:
+    """`measures` are of the `share` of the customers that were resampled."""
+    if len(fits) < 2:
         return None
-    draws = np.array(coefficients)
-    if size < len(learnt.problem.y):
-        scale = np.sqrt(size / len(learnt.problem.y))
-        draws = demand.coefficients + scale * (draws - draws.mean(axis=0))
-    agreement = np.array([np.mean(other.tier_of(measures) == tier) for other in ladders])
-    return Bootstrap(size, tuple(ladders), agreement, draws)
+    draws = np.array([demand.coefficients for _, demand in fits])
+    if share < 1:
+        draws = learnt.demand.coefficients + np.sqrt(share) * (draws - draws.mean(axis=0))
+    tier = learnt.fitted.ladder.tier_of(measures)
+    agreement = np.array([np.mean(ladder.tier_of(measures) == tier) for ladder, _ in fits])
+    return Bootstrap(len(tier), tuple(ladder for ladder, _ in fits), agreement, draws)
 
 
-def rounding(ladder: Ladder, sample: Problem, measures: Sequence[Floats]) -> Rounding:
+def _rounding(ladder: Ladder, sample: Problem, measures: Sequence[Floats]) -> Rounding:
     """Polish the ladder with every observed value as a candidate."""
     tier = ladder.tier_of(measures)
     least = min(sample.least, int(np.bincount(tier, minlength=ladder.tiers).min()))

@@ -57,7 +57,7 @@ def plain_terms(feature: int, values: Floats) -> list[Term]:
 def candidate_terms(feature: int, values: Floats, *, is_measure: bool) -> list[Term]:
     """The shapes that a feature's effect may take, the likeliest first.
 
-    A measure gets no bends: a step in it is for the tiers to find.
+    A measure gets no indicator for zero: that is a step, for the tiers to find.
     """
     seen = np.sort(values[~np.isnan(values)])
     shapes: list[Shape] = ["missing"] if len(values) - len(seen) >= _RARE else []
@@ -78,10 +78,10 @@ def candidate_terms(feature: int, values: Floats, *, is_measure: bool) -> list[T
             is_skewed = seen.mean() - np.median(seen) > 0.1 * seen.std() or high > 4 * seen.mean()
             curves = ["log", "linear"] if is_skewed else ["linear", "log"]
             bends = ["log squared" if is_skewed else "squared"]
-            bends += ["zero"] if len(seen) - len(positive) >= _RARE else []
+            bends += ["zero"] if len(seen) - len(positive) >= _RARE and not is_measure else []
         middle = float(f"{replace(base, shape=curves[0]).plain(seen).mean():.3g}")
         base = replace(base, middle=middle)
-        shapes = [*curves, *([] if is_measure else bends), *shapes]
+        shapes = [*curves, *bends, *shapes]
     else:
         shapes = ["linear", *shapes]
     return _standardised([replace(base, shape=shape) for shape in shapes], values)

@@ -9,8 +9,8 @@ from regulars.numerics import metrics
 from regulars.pipeline.handover import Section
 from regulars.pipeline.tiers.model import Rule
 from regulars.tiers.fitted import log_chances
-from regulars.tiers.measures import CONVINCING
-from regulars.tiers.study import Trial
+from regulars.tiers.trial import Trial
+from regulars.tiers.verdict import advantage
 
 MODELS = {
     "tiers": "This ladder",
@@ -55,17 +55,14 @@ def evidence(
     return section
 
 
-def advantage(trial: Trial, over: str) -> Section:
+def comparison(trial: Trial, over: str) -> Section:
     """The ladder's held-out log-likelihood less a rival's, with a 95% interval."""
-    ours, theirs = (log_chances(trial.chances[name], trial.chose) for name in ("tiers", over))
-    gain = float((ours - theirs).sum())
-    error = float((ours - theirs).std() * np.sqrt(len(ours)))
-    verdict = "better" if gain > CONVINCING else "worse" if gain < -CONVINCING else "alike"
+    ours = advantage(*(log_chances(trial.chances[name], trial.chose) for name in ("tiers", over)))
     return {
-        "gain": gain,
-        "low": gain - 1.96 * error,
-        "high": gain + 1.96 * error,
-        "verdict": verdict,
+        "gain": ours.gain,
+        "low": ours.gain - 1.96 * ours.error,
+        "high": ours.gain + 1.96 * ours.error,
+        "verdict": "alike" if not ours.is_clear else "better" if ours.gain > 0 else "worse",
     }
 
 

@@ -8,8 +8,8 @@ from regulars.errors import InputError, NotEnoughData
 from regulars.options.tiers import MOST_MEASURES, MOST_TIERS, TierOptions
 from regulars.phrases import listing, percent
 from regulars.pipeline.tiers.inputs import Input
-from regulars.tiers.fitted import Solver
 from regulars.tiers.learn import Task
+from regulars.tiers.solve import Solver
 
 MOST_COEFFICIENTS = 300
 

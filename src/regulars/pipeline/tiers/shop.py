@@ -1,5 +1,6 @@
 """The ladder inside `run`: learnt on the shop's past, and applied today."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,6 @@ from regulars.pipeline.tiers.fitting import (
     check_sizes,
     counts_of,
     milp_of,
-    no_ladder,
     task_of,
 )
 from regulars.pipeline.tiers.inputs import Input
@@ -29,7 +29,8 @@ from regulars.pipeline.tiers.standing import standing
 from regulars.pipeline.tiers.windows import FLAGS, check_measures, measures_on, windows_of
 from regulars.tables import Shop, date_of
 from regulars.tiers.customers import Customers
-from regulars.tiers.study import Rivals, study
+from regulars.tiers.study import study
+from regulars.tiers.trial import Rivals
 
 # What a customer can see and act on.
 SOCIAL_MEASURES = ("reviews", "friends", "shares", "referrals", "messages", "networks")
@@ -124,11 +125,9 @@ def _fit(
         (present_tiers(present, shop, cutoff), len(present.rule.names)) if present else None,
     )
     milp = milp_of(options, len(customers))
-    studied = study(
-        customers, task, counts_of(options), rivals, options.bootstrap, milp, or_fewer=True
-    )
-    if studied is None:
-        raise no_ladder(offered[-1], options)
+    counts: Sequence[int] = counts_of(options)
+    while not (studied := study(customers, task, counts, rivals, options.bootstrap, milp)):
+        counts = [counts[-1] - 1]  # one tier is always feasible
     model = model_of(studied.learnt.fitted, columns.inputs, ())
     model = replace(model, window_days=windows.past, future_days=windows.future)
     section: Section = summary.of_study(studied, model, columns, every, options) | {

@@ -9,7 +9,7 @@ from regulars.arrays import Floats, Ints
 from regulars.options.tiers import TierOptions
 from regulars.pipeline.handover import Section
 from regulars.pipeline.tiers import wording
-from regulars.pipeline.tiers.evidence import advantage, evidence
+from regulars.pipeline.tiers.evidence import comparison, evidence
 from regulars.pipeline.tiers.fitting import Columns
 from regulars.pipeline.tiers.model import Rule, TierModel, rule_of
 from regulars.pipeline.tiers.present import PresentLadder
@@ -72,13 +72,14 @@ def of_study(
     if resampled:
         draws = resampled.coefficients @ in_plain_units(model.terms).T
         errors = np.maximum(errors, draws.std(axis=0, ddof=1))
-    tested = rule_of(trial.ladder.ladder, columns.names(trial.ladder.measures))
-    section: Section = _fit(model, options, learnt.demand.log_likelihood, learnt.found.gap) | {
+    tested = rule_of(trial.learnt.fitted.ladder, columns.names(trial.learnt.fitted.measures))
+    section: Section = _fit(model, options, learnt.demand.log_likelihood, learnt.gap) | {
         # Features, shrinkage and candidates were chosen greedily, whatever the last search proved.
         "optimality": "best found",
         "raw": False,
+        "thresholds_mark": "steps" if learnt.recipe.has_steps else "buying rates",
         "choices_from": trial.trained_on + len(trial.chose),
-        "difference": advantage(trial, "pooled_transformed"),
+        "difference": comparison(trial, "pooled_transformed"),
         "evidence": evidence(trial, tested, model.categories, options.cutoff),
         "stability": resampled and _stability(resampled, model.rule, measures),
         "rounding": studied.rounding
@@ -97,7 +98,7 @@ def of_study(
         n for n in dict.fromkeys(columns.names(features)) if n not in used
     ]
     if "present_ladder" in trial.chances:
-        section["present"] = {"proposed_is": advantage(trial, "present_ladder")}
+        section["present"] = {"proposed_is": comparison(trial, "present_ladder")}
     return section
 
 

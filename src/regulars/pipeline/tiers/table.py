@@ -29,7 +29,8 @@ from regulars.pipeline.tiers.standing import standing
 from regulars.tiers.customers import Customers, order_by_content
 from regulars.tiers.plain import fit_plain
 from regulars.tiers.solve import Wanted, find_ladder
-from regulars.tiers.study import Rivals, study
+from regulars.tiers.study import study
+from regulars.tiers.trial import Rivals
 
 
 def tier_table(
