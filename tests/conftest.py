@@ -21,3 +21,11 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Skipping is not allowed here: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def small_shop():
+    """A simulated shop with every kind of input."""
+    from regulars.simulation.shop import ShopDesign, simulate_shop
+
+    return simulate_shop(ShopDesign(size=3000, seed=1))
