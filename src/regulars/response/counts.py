@@ -22,6 +22,8 @@ from regulars.response.rows import level_of, offer_levels
 
 _LARGEST_LIFT = 8.0
 """Of the log of the lift between the least and the largest offer."""
+_CLEAR_LIFT = 3.3
+"""Standard errors. The lasting share of a lift that may be luck is anything from none to all."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,8 @@ def _lasting(
     added = terms[1:].sum(axis=1)
     now, after = np.vstack([added, added + paired[:, None] * shared + noise]).T
     share = np.where(now > 0, np.clip(1 + after / np.maximum(now, 1e-12), 0, 1), 0.0)
+    if now[0] < _CLEAR_LIFT * np.sqrt(covariance[1, 1]):
+        return Lasting(float(share[0]), rng.integers(0, 2, len(paired)).astype(np.float64))
     return Lasting(float(share[0]), share[1:])
 
 

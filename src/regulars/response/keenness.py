@@ -12,36 +12,61 @@ import numpy as np
 from regulars.arrays import Bools, Floats
 from regulars.numerics.logit import fit_logit
 
+_FOLDS = 4
 _MOST_ROWS = 60_000
-_RIDGE = 3.0
+_RIDGE = 10.0
 
 
 @dataclass(frozen=True)
 class Keenness:
-    intercept: float
-    weights: Floats  # (columns,)
+    """A logit for each fold of the rows, fitted without that fold.
+
+    Its methods take the first few of the columns that it was fitted on; the rest count as 0.
+    """
+
+    intercepts: Floats  # (folds,)
+    weights: Floats  # (columns, folds)
 
     def of(self, columns: Sequence[Floats | Bools]) -> Floats:
-        """The score from the first `len(columns)` columns; the rest count as 0."""
-        score = np.full(len(columns[0]), self.intercept)
-        for weight, column in zip(self.weights, columns, strict=False):
-            score += weight * column
+        """The score of new rows."""
+        return _score(self.intercepts.mean(), self.weights.mean(axis=1), columns)
+
+    def held_out(self, columns: Sequence[Floats | Bools]) -> Floats:
+        """The score of the rows fitted. A row's own outcome would make a small test look sure."""
+        score = np.empty(len(columns[0]))
+        for k in range(_FOLDS):
+            fold = [column[k::_FOLDS] for column in columns]
+            score[k::_FOLDS] = _score(self.intercepts[k], self.weights[:, k], fold)
         return score
+
+
+def _score(intercept: float, weights: Floats, columns: Sequence[Floats | Bools]) -> Floats:
+    score = np.full(len(columns[0]), intercept)
+    for weight, column in zip(weights, columns, strict=False):
+        score += weight * column
+    return score
 
 
 def fit_keenness(
     columns: Sequence[Floats | Bools], bought: Bools, rng: np.random.Generator
 ) -> Keenness:
-    """A ridge logit on a sample of the rows, which is plenty for a few dozen weights."""
+    """Ridge logits on a sample of the rows, which is plenty for a few dozen weights."""
     size = len(bought)
     some = np.sort(rng.choice(size, min(size, _MOST_ROWS), replace=False, shuffle=False))
     x = np.array([column[some] for column in columns], dtype=np.float64)
     mean, spread = x.mean(axis=1), np.where(np.ptp(x, axis=1) > 0, x.std(axis=1), np.inf)
-    design = np.vstack([np.ones(len(some)), (x - mean[:, None]) / spread[:, None]]).T
-    ridge = np.r_[1e-3, np.full(len(columns), _RIDGE)]
-    beta = fit_logit(design, bought[some], ridge=ridge, tolerance=1e-2).coefficients
-    weights = beta[1:] / spread
-    return Keenness(float(beta[0] - weights @ mean), weights)
+    design = np.vstack([np.ones(len(some)), (x - mean[:, None]) / spread[:, None]])
+    ridge = np.r_[0.1, np.full(len(columns), _RIDGE)]
+    betas: list[Floats] = []
+    for k in range(_FOLDS):
+        rest, start = some % _FOLDS != k, betas[-1] if betas else None
+        fit = fit_logit(
+            design[:, rest].T, bought[some][rest], ridge=ridge, start=start, tolerance=1e-2
+        )
+        betas.append(fit.coefficients)
+    beta = np.transpose(betas)
+    weights = beta[1:] / spread[:, None]
+    return Keenness(beta[0] - mean @ weights, weights)
 
 
 def coarse(values: Floats, step: float = 0.05) -> Floats:

@@ -8,6 +8,8 @@ from regulars.arrays import Bools, Floats, Ints
 from regulars.pipeline.handover import Tiering
 from regulars.tables import Shop
 
+LAST_YEAR = "their purchases in the year before"
+
 _TIER_WORK = 6_000_000
 """Rows of history that may be read, over all days, to work out past tiers."""
 
@@ -78,7 +80,7 @@ class Past:
         found: dict[str, Floats | Ints] = {
             "their number of purchases": purchases,
             "their latest purchases": now - sales.before(customer, day - 3 * window),
-            "their purchases in the year before": now - year_ago,
+            LAST_YEAR: now - year_ago,
             "their purchases at that time last year": same_season,
             "the time since their last purchase": silence,
             "how long they had been customers": age,

@@ -63,7 +63,7 @@ def from_discounts(study: Study, amount: Floats, discount: Floats) -> tuple[Sect
     cell, cells = offer_cells(drivers)
     fitted = study.fitted_tiers(tier)
     keenness = fit_keenness(list(known.values()), bought, np.random.default_rng(study.seed))
-    score = coarse(keenness.of(list(known.values())))
+    score = coarse(keenness.held_out(list(known.values())))
     finding = find_response(
         Rows.of(bought, offer, score[:, None], cell, fitted.place[tier]),
         cells,

@@ -9,11 +9,12 @@ from regulars.arrays import Bools, Floats, Ints
 from regulars.phrases import count
 from regulars.pipeline.handover import Demand, Section
 from regulars.pipeline.response import wording
-from regulars.pipeline.response.earlier import Past, tiers_before
+from regulars.pipeline.response.earlier import LAST_YEAR, Past, tiers_before
 from regulars.pipeline.response.section import describe, interval
 from regulars.pipeline.response.study import Fitted, Study
 from regulars.pipeline.response.windows import Windows, offer_windows
 from regulars.response.balance import Balance, centred, check_balance
+from regulars.response.checks import FEWEST_SAMPLED
 from regulars.response.counts import Counted, Purchased, as_sensitivity, count_response, inflation
 from regulars.response.discounts import rule_behind
 from regulars.response.keenness import Keenness, coarse, fit_keenness
@@ -33,13 +34,15 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
     if not len(offer):
         commonest = max(kept.left_out, key=kept.left_out.__getitem__)
         return study.unknown(Doubt("no rows", commonest)) | account, None
-    tier, staleness = tiers_before(shop, study.tiering, customer, day)
-    known = study.known_before(past, customer, day, tier)
-
     opens, closes, ends = (
         past.purchases.before(customer, day + k * study.window) for k in (0, 1, 3)
     )
     bought, contrast = closes > opens, centred(offer, kept.stratum)
+    if bought.sum() < FEWEST_SAMPLED:
+        return study.unknown(Doubt("few buyers", count(int(bought.sum()), "offer"))) | account, None
+
+    tier, staleness = tiers_before(shop, study.tiering, customer, day)
+    known = study.known_before(past, customer, day, tier)
     eve = _eve(known, kept, contrast, bought, rng)
     if eve.balance.worst and (rule := rule_behind(offer, {"their tier": tier} | known)):
         return study.unknown(Doubt("rule", rule)) | account, None
@@ -99,10 +102,9 @@ def _eve(
     season = quantile_bins(kept.day, min(1 + len(bought) // _ROWS_PER_SEASON, _MOST_SEASONS))
     columns = [*known.values(), *(season == k for k in range(1, season.max() + 1))]
     keenness = fit_keenness([*columns, contrast], bought, rng)
-    score = keenness.of(columns)
-    balance = check_balance(
-        kept.offer, known | {"how likely they were to buy": score}, kept.stratum
-    )
+    score = keenness.held_out(columns)
+    keen = {"how likely they were to buy": score, LAST_YEAR: known[LAST_YEAR]}
+    balance = check_balance(kept.offer, known | keen, kept.stratum, keen=keen)
     return _Eve(keenness, coarse(score), balance)
 
 

@@ -13,6 +13,7 @@ _DOUBTS = {
     "no rows": "No offer can be judged: {}.",
     "short history": "The orders do not reach back before the last {}.",
     "same outcome": "Either everyone bought or nobody did, so there is nothing to compare.",
+    "few buyers": f"A purchase followed only {{}}; it takes {FEWEST_SAMPLED} to compare the groups.",
     "no variation": "The recorded offers do not vary, so there is nothing to compare.",
     "one discount": "Buyers in the last {} all got the same discount, or none, so there is nothing "
     "to compare.",
@@ -23,8 +24,8 @@ _DOUBTS = {
     "impossible shares": "The given shares are impossible: more customers got {} than they allow.",
     "unlike arms": "The customers who got different offers already differed in {}, so the offers "
     "were aimed, not random.",
-    "unlike buyers": "Buyers got larger offers than the shares say among some customers and smaller "
-    "ones among others, so the offers look aimed, not random.",
+    "unlike buyers": "Buyers got larger offers than the shares say among some customers and "
+    "smaller ones among others, so the offers look aimed, not random.",
     "followed up": "Whether a customer soon got another offer depended on the first one, so the "
     "offers that are left are not a random set.",
     "confounder": "Both the offers and buying vary with {}, so the groups are not alike.",
@@ -176,6 +177,8 @@ def lasting(share: Section | None, window: int) -> str:
             f"Whether those purchases were only brought forward takes {span} with no other offer "
             "to tell."
         )
+    if share["low"] == 0 and share["high"] == 1:
+        return "The test is too small to tell whether those purchases were only brought forward."
     return (
         f"Over {span}, between {percent(share['low'], 0)} and {percent(share['high'], 0)} of the "
         "added purchases were new ones, and not merely brought forward."
