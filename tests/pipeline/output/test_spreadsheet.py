@@ -1,4 +1,5 @@
 import csv
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -37,3 +38,11 @@ def test_guarded_text_reads_back_as_it_was(tmp_path_factory, cells):
     assert (
         pl.read_csv(path, infer_schema=False).select(unguarded(pl.all()))["id"].to_list() == cells
     )
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("name", ["customers.csv", "customers.parquet"])
+def test_a_full_disk_is_an_os_error(tmp_path, name):
+    (tmp_path / name).symlink_to("/dev/full")
+    with pytest.raises(OSError, match="No space left"):
+        write_table(pl.DataFrame({"a": range(100_000)}), tmp_path / name)
