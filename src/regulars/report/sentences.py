@@ -4,6 +4,7 @@ from typing import Any
 
 TITLES = {
     "simulated": "Simulated data",
+    "spark": "Spark",
     "input": "Data",
     "history": "History",
     "changes": "Since the earlier run",

@@ -1,0 +1,123 @@
+"""How much an offer moves buying."""
+
+from collections.abc import Iterator
+
+from regulars.phrases import count, number
+from regulars.report import charts
+from regulars.report.charts import BLUE, INK, ORANGE, PERCENT, Chart, axis
+from regulars.report.formats import MISSING, Section, Summary, reward, share, whole
+from regulars.report.parts import Badge, Headline, Part, Table
+
+_BADGES = {
+    "measured": Badge("good", "Measured"),
+    "model-dependent": Badge("weak", "Model-dependent"),
+    "unknown": Badge("none", "Unknown"),
+}
+
+
+def headline(summary: Summary) -> Headline:
+    response = summary["response"]
+    badge = _BADGES[response["verdict"]]
+    if response["verdict"] != "measured":
+        return Headline("Not measured", "it takes a randomised test", badge)
+    base, *others = response["effects"]
+    point = others[len(others) // 2]
+    names = (offer_name(each["offer"], response) for each in (base, point))
+    return Headline(
+        f"{share(base['estimate'])} → {share(point['estimate'])}",
+        "buy, from {} to {}".format(*names),
+        badge,
+    )
+
+
+def parts(summary: Summary) -> Iterator[Part]:
+    response = summary["response"]
+    if response["verdict"] == "unknown":
+        return
+    yield _curve(response)
+    yield _levels(response)
+    if len(response["tiers"]) > 1:
+        yield _by_tier(response)
+
+
+def offer_name(offer: float, response: Section) -> str:
+    if offer == 0:
+        return "no offer"
+    return reward(offer) if _is_discount(response) else f"an offer of {number(offer)}"
+
+
+def _is_discount(response: Section) -> bool:
+    return all(0 <= level["offer"] < 1 for level in response["levels"])
+
+
+def _hedged(finding: str, response: Section) -> str:
+    if response["verdict"] == "measured":
+        return finding[0].upper() + finding[1:]
+    return f"If the model is right, {finding}"
+
+
+def _curve(response: Section) -> Chart:
+    curve, slope = response["curve"], response["sensitivity"]
+    offer, middle, low, high = ([p[k] for p in curve] for k in ("offer", "estimate", "low", "high"))
+    colour = BLUE if response["verdict"] == "measured" else ORANGE
+    traces = [
+        charts.line("Fitted", offer, middle, colour),
+        charts.band("95% interval", offer, low, high, colour),
+    ]
+    if seen := [level for level in response["levels"] if level["rate"]]:
+        rates = [level["rate"] for level in seen]
+        x, y = [level["offer"] for level in seen], [rate["estimate"] for rate in rates]
+        traces.append(charts.dots("Observed", x, y, INK, error_y=charts.whiskers(rates)))
+    finding = "the offers may do nothing"
+    if (slope["low"] or 0) > 0 or (slope["high"] or 0) < 0:
+        finding = (
+            f"buying {'rises' if middle[-1] > middle[0] else 'falls'} from {share(middle[0])} to "
+            f"{share(middle[-1])} with {offer_name(offer[-1], response)}"
+        )
+    within = f" within {count(response['window'], 'day')}" if "window" in response else ""
+    return Chart(
+        "response_curve",
+        _hedged(finding, response),
+        "The band is the uncertainty of the change from the smallest offer.",
+        traces,
+        axis("Discount", PERCENT) if _is_discount(response) else axis("Offer", rangemode="normal"),
+        axis(f"Share who buy{within}", PERCENT),
+        wide=True,
+    )
+
+
+def _levels(response: Section) -> Table:
+    return Table(
+        "Offer by offer",
+        ["Offer", "Recorded", "Bought", "Fitted share who buy"],
+        [
+            [
+                offer_name(level["offer"], response).capitalize(),
+                whole(level["recorded"]),
+                share(level["rate"]["estimate"], 1) if level["rate"] else MISSING,
+                share(effect["estimate"], 1),
+            ]
+            for level, effect in zip(response["levels"], response["effects"], strict=True)
+        ],
+        "The share who bought is known only where non-buyers' offers were recorded too.",
+        wide=False,
+    )
+
+
+def _by_tier(response: Section) -> Chart:
+    names = [tier["name"] for tier in response["tiers"]]
+    slopes = [tier["sensitivity"] for tier in response["tiers"]]
+    most = max(range(len(names)), key=lambda k: slopes[k]["low"])
+    least = min(range(len(names)), key=lambda k: slopes[k]["high"])
+    finding = "no tier clearly responds more than another"
+    if slopes[most]["low"] > slopes[least]["high"]:
+        finding = f"tier {names[most]} responds more than {names[least]}"
+    return Chart(
+        "response_by_tier",
+        _hedged(finding, response),
+        "Further right is a stronger response. Lines are 95% intervals; a small tier leans on the "
+        "others.",
+        [charts.ranges("Sensitivity", slopes, BLUE)],
+        axis("Log-odds per unit of offer", zeroline=True),
+        charts.rows("Tier", names),
+    )

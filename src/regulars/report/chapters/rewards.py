@@ -1,0 +1,190 @@
+"""Each tier's reward, what it earns, where it breaks even, and the what-ifs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from regulars.phrases import count
+from regulars.report import charts
+from regulars.report.charts import INK, PERCENT, WHOLE, Chart, axis, line
+from regulars.report.formats import MISSING, Money, Section, Summary, reward, share, whole
+from regulars.report.parts import SAVED, Badge, Fact, Facts, Headline, Part, Table, WhatIf
+
+_MOST_BANDS = 3  # more intervals than this hide each other
+_LIFT_DRAWN = 3.0  # the break-even lift has no limit as the reward nears the margin
+_BADGES = {
+    "measured": Badge("good", "From a randomised test"),
+    "model-dependent": Badge("weak", "Model-dependent"),
+    "assumed": Badge("mixed", "What-if"),
+    "none": Badge("none", "Break-even only"),
+}
+_ACCOUNTS = {
+    "added_sales": "Added sales, at list price",
+    "reward_cost": "Cost of the rewards",
+    "paid_anyway": "… paid on purchases made anyway",
+    "added_cost": "Added cost of rewards",
+    "added_profit": "Added profit",
+}
+
+
+def headline(summary: Summary) -> Headline:
+    rewards, money = summary["rewards"], Money.of(summary)
+    changes = rewards["recommendation"] == "change"
+    if "evidence" not in rewards:
+        return Headline("Saved plan" if changes else "No change", "to the rewards", SAVED)
+    badge = _BADGES[rewards["evidence"]]
+    if not rewards["versus_present"] or not (changes or rewards["what_if"]):
+        return Headline("No change", "to the present rewards", badge)
+    unit = rewards["maximises"] + _period(rewards)
+    gain = money.change(rewards["versus_present"]["gain"]["estimate"])
+    return Headline(gain, f"{unit}, as a what-if" if rewards["what_if"] else unit, badge)
+
+
+def parts(summary: Summary) -> Iterator[Part]:
+    rewards, money = summary["rewards"], Money.of(summary)
+    if "evidence" not in rewards:
+        rows = [[t["name"], whole(t["customers"]), reward(t["reward"])] for t in rewards["tiers"]]
+        yield Table("The rewards under the saved model", ["Tier", "Customers", "Reward"], rows)
+        return
+    for part in _advice(rewards, money):
+        yield replace(part, title=f"What-if: {part.title}") if rewards["what_if"] else part
+    if rewards["what_if_grid"]["plans"]:
+        yield _what_if(rewards, money)
+
+
+def _advice(rewards: Section, money: Money) -> Iterator[Chart | Table]:
+    yield _plan(rewards, money)
+    tiers = [(k, tier) for k, tier in enumerate(rewards["tiers"]) if tier["customers"]]
+    if rewards["versus_present"]:
+        yield _gains(rewards, tiers, money)
+    if any(tier["break_even"]["lift"] is not None for _, tier in tiers):
+        yield _break_even(tiers)
+    if rewards["versus_present"]:
+        yield _accounts(rewards, money)
+
+
+def _period(rewards: Section) -> str:
+    return f" over {count(rewards['horizon'], 'day')}" if rewards["horizon"] else ""
+
+
+def _plan(rewards: Section, money: Money) -> Table:
+    tiers, advised = rewards["tiers"], rewards["recommendation"] == "change"
+    columns = {
+        "Tier": [tier["name"] for tier in tiers],
+        "Customers": [whole(tier["customers"]) for tier in tiers],
+        "Today": [reward(tier["present_reward"]) for tier in tiers],
+    }
+    if rewards["versus_present"]:
+        name = "What-if" if rewards["what_if"] else "Advised" if advised else "Best guess"
+        columns[name] = [reward(tier["best_reward"]) for tier in tiers]
+    if rewards["list_price"] != 1:
+        columns["Price"] = [money(tier["price"]) for tier in tiers]
+    columns["Breaks even if sales rise"] = [
+        MISSING if at["lift"] is None else f"{share(at['lift'])} at {reward(at['reward']).lower()}"
+        for at in (tier["break_even"] for tier in tiers)
+    ]
+    caption = "A reward is paid on every purchase, including those that would be made anyway."
+    if rewards["margin"] is not None:
+        caption += f" The margin before rewards is {share(rewards['margin'])}."
+    rows = list(zip(*columns.values(), strict=True))
+    return Table("Rewards by tier", list(columns), rows, caption)
+
+
+def _gains(rewards: Section, tiers: list[tuple[int, Section]], money: Money) -> Chart:
+    objective, traces, chosen = rewards["maximises"], [], []
+    for k, tier in tiers:
+        x, gain, colour = tier["curve"]["reward"], tier["curve"]["gain"], charts.colour(k)
+        traces.append(line(tier["name"], x, gain["estimate"], colour, charts.dash(k)))
+        if gain["low"] and len(tiers) <= _MOST_BANDS:
+            traces.append(charts.band("", x, gain["low"], gain["high"], colour, showlegend=False))
+        nearest = min(x, key=lambda value: abs(value - tier["best_reward"]))
+        chosen.append((nearest, gain["estimate"][x.index(nearest)]))
+    best, gains = zip(*chosen, strict=True)
+    traces.append(charts.dots("Best plan", best, gains, INK, hoverinfo="skip"))
+    if not any(best):
+        title = f"No allowed reward adds {objective}"
+    elif min(best) == max(best):
+        title = f"The best allowed plan is {reward(best[0])} for everyone"
+    else:
+        title = f"The best allowed plan runs from {reward(min(best)).lower()} to "
+        title += reward(max(best)).lower()
+    caption = f"What each tier adds to {objective}{_period(rewards)} as its own reward moves."
+    if any(trace.get("fill") for trace in traces):
+        caption += f" Bands are {share(rewards['level'])} intervals."
+    y = axis(money.axis(f"Added {objective}"), WHOLE, zerolinecolor=charts.GREY)
+    return Chart("profit_by_reward", title, caption, traces, axis("Reward", PERCENT), y)
+
+
+def _break_even(tiers: list[tuple[int, Section]]) -> Chart:
+    """Tiers with the same present reward need the same lift, and then share one line."""
+    alike = len({tier["present_reward"] for _, tier in tiers}) == 1
+    traces = []
+    for k, tier in tiers[:1] if alike else tiers:
+        curve = tier["curve"]
+        needed = [lift if (lift or 0) <= _LIFT_DRAWN else None for lift in curve["break_even_lift"]]
+        name, colour = ("Needed", INK) if alike else (f"{tier['name']} needs", charts.colour(k))
+        traces.append(line(name, curve["reward"], needed, colour))
+    caption = "The rise in sales at which a reward pays for itself."
+    if expected := [(k, tier) for k, tier in tiers if tier["curve"].get("lift")]:
+        caption += " A reward gains where the expected rise is above the needed one."
+    for k, tier in expected:
+        x, lift = tier["curve"]["reward"], tier["curve"]["lift"]["estimate"]
+        traces.append(line(f"{tier['name']} expected", x, lift, charts.colour(k), "dash"))
+    tier = next(tier for _, tier in tiers if tier["break_even"]["lift"] is not None)
+    point, where = tier["break_even"], "" if alike else f" in {tier['name']}"
+    return Chart(
+        "break_even",
+        f"{reward(point['reward'])}{where} pays only if sales rise by {share(point['lift'])}",
+        caption,
+        traces,
+        axis("Reward", PERCENT),
+        axis("Rise in sales", PERCENT),
+    )
+
+
+def _accounts(rewards: Section, money: Money) -> Table:
+    def cell(sums: Section) -> str:
+        if sums["low"] is None or money.short(sums["low"]) == money.short(sums["high"]):
+            return money(sums["estimate"])
+        return f"{money(sums['estimate'])} ({money(sums['low'])} to {money(sums['high'])})"
+
+    baselines = {"Against today": rewards["versus_present"]}
+    if any(tier["present_reward"] for tier in rewards["tiers"]):
+        baselines["Against no programme"] = rewards["versus_none"]
+    else:
+        baselines = {"Against today, which is no programme": rewards["versus_present"]}
+    rows = [
+        [label, *(cell(sums[key]) for sums in baselines.values())]
+        for key, label in _ACCOUNTS.items()
+        if rewards["versus_present"][key] and (key != "added_cost" or len(baselines) > 1)
+    ]
+    caption = ""
+    if rewards["versus_present"]["gain"]["low"] is not None:
+        caption = f"In brackets: the {share(rewards['level'])} interval."
+    if rewards["recommendation"] == "keep":
+        caption += " The advice is still to keep the present rewards."
+    return Table(f"The best plan's accounts{_period(rewards)}", ["", *baselines], rows, caption)
+
+
+def _what_if(rewards: Section, money: Money) -> WhatIf:
+    grid = rewards["what_if_grid"]
+    responses = {plan["sensitivity"]: plan["label"] for plan in grid["plans"]}
+    influences = grid["influences"]
+    own = "As assumed" if any(tier["influence"] for tier in rewards["tiers"]) else "Not at all"
+    plans = {}
+    for plan in grid["plans"]:
+        offers = zip(rewards["tiers"], plan["rewards"], strict=True)
+        sums = [
+            Fact(money.change(plan["gain"]), rewards["maximises"].capitalize()),
+            Fact(money.change(plan["added_sales"]), "Sales"),
+            Fact(money.short(plan["reward_cost"]), "Cost of rewards"),
+        ]
+        place = list(responses).index(plan["sensitivity"]), influences.index(plan["influence"])
+        plans[place] = [
+            Facts([Fact(reward(r), tier["name"]) for tier, r in offers], "The best plan would be"),
+            Facts(sums, f"Against today{_period(rewards)}"),
+        ]
+    return WhatIf(
+        [label[0].upper() + label[1:] for label in responses.values()],
+        [own if value is None else f"By {share(value)}" for value in influences],
+        dict(plans),
+    )
