@@ -9,9 +9,8 @@ from regulars.numerics.logit import row_derivatives
 from regulars.tiers.customers import folds_of, rows_of
 from regulars.tiers.grid import Grid, grid_of
 from regulars.tiers.problem import Problem
-from regulars.tiers.screen import promising_chains
 from regulars.tiers.search import search
-from regulars.tiers.verdict import simplest_unbeaten
+from regulars.tiers.shortlist import promising_chains
 
 _MOST = 3  # more would not fit on a card
 _FOLDS = 3
@@ -60,7 +59,7 @@ def choose_measures(
         return path[0] if path else ()
 
     fold = folds_of(problem.y.any(axis=1).astype(int), _FOLDS, rng)
-    held_out = np.zeros((len(path), len(fold)))
+    held_out = np.zeros(len(path))
     for f in range(_FOLDS):
         train, test = np.flatnonzero(fold != f), np.flatnonzero(fold == f)
         training, x, y = problem.take(train), rows_of(problem.x, test).T, problem.y[test].T
@@ -70,5 +69,5 @@ def choose_measures(
                 log_odds = (best.coefficients @ x)[tier, :, np.arange(len(test))].T
             else:
                 log_odds = problem.centre @ x
-            held_out[i, test] = row_derivatives(log_odds, y)[0]
-    return path[simplest_unbeaten(list(held_out))]
+            held_out[i] += row_derivatives(log_odds, y)[0].sum()
+    return path[held_out.argmax()]

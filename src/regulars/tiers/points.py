@@ -11,7 +11,7 @@ from regulars.arrays import Floats, Ints
 from regulars.tiers.grid import grid_of
 from regulars.tiers.ladder import total_points
 from regulars.tiers.problem import Problem
-from regulars.tiers.screen import promising_chains
+from regulars.tiers.shortlist import promising_chains
 
 _SCREENED_ON = 30_000
 _CUTS = 30

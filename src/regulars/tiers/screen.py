@@ -1,11 +1,7 @@
-"""Good chains without a fit for each: the score test of every possible tier.
+"""What any tier would gain, with no pass over the customers for each: the score test.
 
 The logit's gradient g and information H at the centre are summed by corner. A tier is the
 difference of two corners, and ½ gᵀ(H + ridge)⁻¹g estimates what a logit of its own would gain.
-
-The centre, being one logit for everyone, has bent toward any steps, and so hides part of what the
-right ladder gains. Where it is free, the best chains are ranked again by their marginal likelihood,
-with the centre refitted to each. That too needs only the sums.
 """
 
 from dataclasses import dataclass
@@ -14,7 +10,6 @@ import numpy as np
 
 from regulars.arrays import Floats, Ints
 from regulars.numerics.logit import row_derivatives
-from regulars.tiers.chains import best_chains, raised_in, steps_among
 from regulars.tiers.customers import rows_of
 from regulars.tiers.demand import Demand, block_diagonal
 from regulars.tiers.grid import Grid, at_or_above
@@ -22,17 +17,6 @@ from regulars.tiers.problem import Problem
 
 _BLOCK = 32_768
 _SOLVED_AT_ONCE = 512
-_ALL_AT_ONCE = 30  # corners: so few that every step among them is screened
-_PROPOSALS = 3  # new corners from each gap of a chain
-_RANKED_AGAIN = 12
-
-
-@dataclass(frozen=True)
-class Promise:
-    gain: float  # estimated; comparable between ladders of one problem
-    chain: Ints
-    centre: Floats  # (choices, terms)
-    coefficients: Floats | None = None  # (tiers, choices, terms), roughly
 
 
 @dataclass(frozen=True)
@@ -46,15 +30,33 @@ class Screen:
     ridge: Floats  # (coefficients, coefficients)
 
     def gain(self, lower: Ints, upper: Ints) -> Floats:
-        gains = np.empty(len(lower))
-        for first in range(0, len(lower), _SOLVED_AT_ONCE):
-            part = slice(first, first + _SOLVED_AT_ONCE)
-            slope = self.gradient[lower[part]] - self.gradient[upper[part]]
-            curvature = self.information[lower[part]]
-            curvature -= self.information[upper[part]]
-            curvature += self.ridge
-            gains[part] = (slope * np.linalg.solve(curvature, slope[..., None])[..., 0]).sum(1) / 2
-        return gains
+        """Of the tiers from each `lower` corner up to each `upper` one."""
+        parts = [slice(i, i + _SOLVED_AT_ONCE) for i in range(0, len(lower) or 1, _SOLVED_AT_ONCE)]
+        return np.concatenate([self._gain(lower[part], upper[part]) for part in parts])
+
+    def _gain(self, lower: Ints, upper: Ints) -> Floats:
+        size = len(self.ridge)
+        # With g as its last row, the Cholesky factor L of H + ridge has L⁻¹g as its own.
+        bordered = np.full((len(lower), size + 1, size + 1), 1e200)
+        bordered[:, :-1, :-1] = self.information[lower] - self.information[upper] + self.ridge
+        bordered[:, -1, :-1] = self.gradient[lower] - self.gradient[upper]
+        factor = np.linalg.cholesky(bordered)
+        return np.asarray((factor[:, -1, :-1] ** 2).sum(axis=1) / 2)
+
+    def demand(self, chain: Ints, problem: Problem) -> Demand:
+        """The quadratic of a ladder's likelihood, counted from its value at the centre."""
+        at = np.concatenate([[0], self.position(chain), [-1]])
+        return Demand(
+            coefficients=np.array([problem.centre] * (len(chain) + 1)),
+            information=block_diagonal(-np.diff(self.information[at], axis=0)),
+            slope=-np.diff(self.gradient[at], axis=0).ravel(),
+            log_likelihood=0.0,
+            shrinkage=problem.shrinkage,
+        )
+
+    def corners(self) -> Ints:
+        """(corners, measures), in the order of the sums."""
+        return np.indices(self.shape).reshape(len(self.shape), -1).T
 
     def position(self, corners: Ints) -> Ints:
         return np.asarray(np.ravel_multi_index(tuple(corners.T), self.shape))
@@ -88,93 +90,6 @@ def screen_of(problem: Problem, grid: Grid) -> Screen:
     ridge = np.diag(np.tile(problem.ridge, choices) + 1e-9 * len(cell))
     return Screen(
         grid.shape, above, gradient.reshape(-1, size), information.reshape(-1, size, size), ridge
-    )
-
-
-def promising_chains(problem: Problem, grid: Grid, tiers: int, most: int = 1) -> list[Promise]:
-    """Up to `most` chains, best first; none if no chain is feasible."""
-    screen = screen_of(problem, grid)
-    if not problem.free_centre:
-        chains = _best_chains(screen, problem, tiers, most)
-        return [Promise(gain, chain, problem.centre) for gain, chain in chains]
-    chains = _best_chains(screen, problem, tiers, max(most, _RANKED_AGAIN))
-    promises = []
-    for _, chain in chains:
-        at = np.concatenate([[0], screen.position(chain), [-1]])
-        demand = Demand(
-            coefficients=np.array([problem.centre] * tiers),
-            information=block_diagonal(-np.diff(screen.information[at], axis=0)),
-            slope=-np.diff(screen.gradient[at], axis=0).ravel(),
-            log_likelihood=0.0,
-            shrinkage=problem.shrinkage,
-        )
-        promises.append((demand.evidence() - problem.cost * raised_in(chain), chain, demand))
-    promises.sort(key=lambda promise: -promise[0])
-    peaks = [(gain, chain, demand.peak()) for gain, chain, demand in promises[:most]]
-    return [Promise(gain, chain, peak.centre(), peak.coefficients) for gain, chain, peak in peaks]
-
-
-def _best_chains(
-    screen: Screen, problem: Problem, tiers: int, most: int
-) -> list[tuple[float, Ints]]:
-    """Dynamic programming finds the best chains through a pool of corners. Each gap in them then
-    proposes the corners that would split it best, until no gap is new.
-    """
-    everywhere = np.indices(screen.shape).reshape(len(screen.shape), -1).T
-    ceiling, customers = len(everywhere), len(problem.y)
-    sizes = screen.above[:-1]
-    usable = np.flatnonzero(np.minimum(sizes, customers - sizes) >= problem.least)
-
-    def ranked(pool: Ints) -> list[tuple[float, Ints]]:
-        steps = steps_among(everywhere[pool], sizes[pool], customers, problem.least, tiers)
-        at = np.append(screen.position(steps.corners), ceiling)
-        value = screen.gain(at[steps.lower], at[steps.upper]) - problem.cost * steps.raised()
-        return best_chains(steps, value, tiers, max(most, 4))
-
-    def splits(lower: int, upper: int) -> Ints:
-        room = np.minimum(sizes[lower] - sizes[usable], sizes[usable] - screen.above[upper])
-        inside = (room >= problem.least) & (everywhere[usable] >= everywhere[lower]).all(axis=1)
-        if upper != ceiling:
-            inside &= (everywhere[usable] <= everywhere[upper]).all(axis=1)
-        at = usable[inside]
-        gain = screen.gain(0 * at + lower, at) + screen.gain(at, 0 * at + upper)
-        gain -= problem.cost * (everywhere[at] > everywhere[lower]).sum(axis=1)
-        return np.asarray(at[np.argsort(-gain, kind="stable")[:_PROPOSALS]])
-
-    if tiers == 2 or len(usable) <= _ALL_AT_ONCE:
-        return ranked(usable)[:most]
-    pool = np.union1d(splits(0, ceiling), _even_chains(everywhere, sizes, usable, tiers))
-    explored = {(0, ceiling)}
-    while chains := ranked(pool):
-        paths = [
-            [0, *screen.position(chain).tolist(), ceiling] for _, chain in chains[: most // 8 + 1]
-        ]
-        gaps = {gap for p in paths for skip in (1, 2) for gap in zip(p, p[skip:], strict=False)}
-        if gaps <= explored:
-            break
-        kept = [screen.position(chain) for _, chain in chains]
-        near = screen.position(neighbours(chains[0][1], screen.shape))
-        pool = np.unique(np.concatenate([*kept, near, *(splits(*gap) for gap in gaps - explored)]))
-        explored |= gaps
-    return chains[:most]
-
-
-def neighbours(chain: Ints, shape: tuple[int, ...], distance: int = 1) -> Ints:
-    """The corners of `chain`, and those `distance` levels from them on one measure."""
-    moves = distance * np.eye(len(shape), dtype=int)
-    moved = chain[:, None] + np.vstack([0 * moves[0], moves, -moves])
-    return np.unique(np.clip(moved.reshape(-1, len(shape)), 0, np.array(shape) - 1), axis=0)
-
-
-def _even_chains(corners: Ints, sizes: Ints, usable: Ints, tiers: int) -> Ints:
-    """Corners on the grid's axes and diagonal that make tiers of even size: feasible starts."""
-    top = corners[-1]
-    diagonal = np.round(np.linspace(0, top, top.max() + 1)).astype(int)
-    lines = [usable[corners[usable].sum(axis=1) == corners[usable, j]] for j in range(len(top))]
-    lines.append(np.ravel_multi_index(tuple(diagonal.T), tuple(top + 1)))
-    wanted = sizes[0] * np.arange(1, 2 * tiers) / (2 * tiers)
-    return np.concatenate(
-        [line[np.abs(sizes[line] - wanted[:, None]).argmin(axis=1)] for line in lines if len(line)]
     )
 
 

@@ -9,7 +9,7 @@ from regulars.tiers.chains import Steps, best_chains, steps_among
 from regulars.tiers.grid import Grid, at_or_above
 from regulars.tiers.polish import move_measure, polish
 from regulars.tiers.problem import Problem, Solution, evaluate
-from regulars.tiers.screen import Promise, neighbours, promising_chains
+from regulars.tiers.shortlist import Promise, neighbours, promising_chains
 
 _SCREEN_NUMBERS = 1_500_000  # in the table of sums
 _SHORTLIST = 1 / 16  # of the effort, where that does not reach to a proof
