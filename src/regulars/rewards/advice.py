@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from regulars.arrays import Floats
-from regulars.rewards.accounts import LEVEL, Accounts, interval
+from regulars.rewards.accounts import Accounts, interval
 from regulars.rewards.evidence import estimate_and_draws
 from regulars.rewards.optimise import best_plan, solve
 from regulars.rewards.problem import Solution, problem_of
@@ -18,6 +18,7 @@ Reason: TypeAlias = Literal[
     "best on these inputs",
     "already best",
     "no gain",
+    "inconclusive",
     "uncertain",
     "too early",
     "untested",
@@ -25,12 +26,18 @@ Reason: TypeAlias = Literal[
     "what-if",
 ]
 
+_MATERIAL = 0.01
+"""A gain that cannot be ruled out is worth a further test if it is this share of the objective."""
+_SETTLES = 1.96 + 0.84
+"""Standard errors between a gain and 0 at which a test shows it four times in five."""
+
 
 @dataclass(frozen=True)
 class Advice:
     reason: Reason
     plan: Solution | None  # None while no response is known
     cautious: bool = False  # the plan is the best for a low draw, as the estimate's was too risky
+    larger_test: float | None = None  # how many times as many offers would settle a doubt
 
     @property
     def change(self) -> bool:
@@ -45,33 +52,39 @@ def advise(accounts: Accounts) -> Advice:
     scenario = accounts.scenario
     if not scenario.response_is_known:
         return Advice("no response known", None)
-    problem, draws = problem_of(scenario), estimate_and_draws(scenario)
+    problem, measured = problem_of(scenario), scenario.measured
     best = best_plan(problem)
-    if _is_present(scenario, best.prices):
-        return Advice("already best", best)
-    if draws is None or scenario.measured is None:
-        return Advice("best on these inputs", best)
+    stays = _is_present(scenario, best.prices)
+    if measured is None or (response := estimate_and_draws(scenario)) is None:
+        return Advice("already best" if stays else "best on these inputs", best)
+    if present_rewards(scenario).min() < measured.offer_range[0] - 1e-9:
+        return Advice("untested", best)
 
     def gain(plan: Solution) -> Floats:
         return accounts.compare(accounts.trade(plan.prices), accounts.present).gain
 
-    noise = 1e-9 * abs(best.objective)
-    gains = gain(best)
+    def best_at_ends(values: Floats) -> list[Solution]:
+        """The plans for the draws at the two ends of the interval of `values`."""
+        draws = 1 + np.abs(values[1:] - interval(values)[:, None]).argmin(axis=1)
+        programmes = (programme_of(scenario, response.draw(draw)) for draw in draws)
+        plans = (solve(replace(problem, programme=programme)) for programme in programmes)
+        return [problem.scored(p.prices) for p in plans if p and problem.allows(p.prices)]
+
+    gains, noise = gain(best), 1e-9 * abs(best.objective)
     if gains[0] <= noise:
-        return Advice("no gain", best)
-    if present_rewards(scenario).min() < scenario.measured.offer_range[0] - 1e-9:
-        return Advice("untested", best)
+        rivals = best_at_ends((response.lasting * response.sensitivity).mean(axis=0))
+        if any(interval(gain(plan))[1] > _MATERIAL * abs(best.objective) for plan in rivals):
+            return Advice("inconclusive", best)
+        return Advice("already best" if stays else "no gain", best)
     if interval(gains)[0] > noise:
         return Advice("likely gain", best)
-
-    low_draw = 1 + np.argsort(gains[1:], kind="stable")[int((1 - LEVEL) / 2 * (len(gains) - 1))]
-    wary = solve(replace(problem, programme=programme_of(scenario, draws[:, low_draw])))
-    if wary and problem.allows(wary.prices):
-        gains = gain(wary)
-        if min(gains[0], interval(gains)[0]) > noise:
-            objective = float(problem.programme.totals(wary.prices)[0])
-            return Advice("likely gain", Solution(wary.prices, objective, False), cautious=True)
-    return Advice("too early" if scenario.measured.lasting is None else "uncertain", best)
+    for wary in best_at_ends(gains):
+        if min(gain(wary)[0], interval(gain(wary))[0]) > noise:
+            return Advice("likely gain", wary, cautious=True)
+    if measured.lasting is None:
+        return Advice("too early", best)
+    error = (gains[0] - interval(gains)[0]) / 1.96
+    return Advice("uncertain", best, larger_test=float((_SETTLES * error / gains[0]) ** 2))
 
 
 def _is_present(scenario: Scenario, prices: Floats) -> bool:

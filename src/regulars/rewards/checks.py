@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from regulars.phrases import count, number
-from regulars.rewards.demand import read_draws
 from regulars.rewards.scenario import MOST_REWARDS, MOST_RULES, MOST_TIERS, Scenario, Tier
 
 
@@ -80,9 +79,9 @@ def _fitted_tier(scenario: Scenario, tier: Tier) -> Iterator[str]:
     if tier.sensitivity is None and any(other.sensitivity is not None for other in scenario.tier):
         yield "sensitivity is missing. Give one for every tier."
     if abs(tier.sensitivity or 0) > 500:
-        yield "sensitivity must be between -500 and 500. It is log-odds per unit of reward, like 4."
+        yield "sensitivity must be between -500 and 500. It is per unit of reward, such as 4."
     if tier.customers and not tier.groups:
-        yield "groups is missing. Add groups = [{ sales = …, log_odds = … }]."
+        yield "groups is missing. Add groups = [{ sales = … }]."
 
 
 def _rules(scenario: Scenario) -> Iterator[str]:
@@ -105,9 +104,8 @@ def _fitted_keys(scenario: Scenario) -> Iterator[str]:
             if getattr(scenario, key) is not None:
                 yield f'{key} is for demand = "fitted". Remove it or change demand.'
     elif measured is not None:
-        try:
-            fits = len(read_draws(measured)) == len(measured.sensitivity) + 1 == tiers + 1
-        except ValueError:
-            fits = False
-        if not fits:
-            yield "measured is damaged or is for other tiers. Remove [measured] to get a what-if."
+        draws, (low, high) = measured.draws, measured.offer_range
+        lengths = {len(values) for values in (draws.lasting, draws.bend, *draws.sensitivity)}
+        sizes = {tiers, len(measured.sensitivity), len(draws.sensitivity)}
+        if len(lengths) > 1 or len(sizes) > 1 or low > high:
+            yield "measured is damaged or is for other tiers. Delete it, to get a what-if."

@@ -34,7 +34,7 @@ def solve_continuous(problem: Problem) -> Solution | None:
     objectives = problem.programme.totals(np.transpose(allowed))[0]
     # The first plan within rounding of the best: a grid plan has the rounder, thriftier prices.
     best = np.argmax(objectives >= objectives.max() - 1e-13 * np.abs(objectives).max())
-    return Solution(allowed[best], float(objectives[best]), proved=False)
+    return problem.scored(allowed[best])
 
 
 def _ends(problem: Problem) -> Floats:
@@ -66,7 +66,7 @@ def _hills(problem: Problem, options: Sequence[Floats]) -> list[Floats]:
 
 
 def _climb(problem: Problem, start: Floats, ends: Floats) -> Floats:
-    from scipy.optimize import Bounds, NonlinearConstraint, minimize
+    from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint, minimize
 
     programme, unit = problem.programme, ends.max() or 1.0
     size = programme.sold(start).sum() * unit or 1.0
@@ -81,24 +81,21 @@ def _climb(problem: Problem, start: Floats, ends: Floats) -> Floats:
         up, down = (np.clip(x + side * steps, low, high).T for side in (1, -1))
         return np.asarray((totals(up) - totals(down)) / np.maximum(np.diag(up - down), 1e-300))
 
-    def used(x: Floats) -> Floats:
-        return np.append(problem.rows @ x, totals(x)[1])
-
-    # Half the slack keeps the two sides of an equality from looking incompatible.
-    most = np.append(
-        (problem.bounds + problem.price_slack / 2) / unit,
-        np.inf if problem.budget is None else problem.budget / size,
-    )
-    rules = NonlinearConstraint(
-        used, -np.inf, most, jac=lambda x: np.vstack([problem.rows, slopes(x)[1]])
-    )
+    rules: list[LinearConstraint | NonlinearConstraint] = []
+    if problem.limits:
+        # Half the slack keeps the two sides of an equality from looking incompatible.
+        most = (problem.bounds + problem.price_slack / 2) / unit
+        rules.append(LinearConstraint(problem.rows, ub=most))
+    if problem.budget is not None:
+        cost, rise = lambda x: totals(x)[1:], lambda x: slopes(x)[1:]
+        rules.append(NonlinearConstraint(cost, -np.inf, problem.budget / size, jac=rise))
     top = minimize(
         lambda x: -float(totals(x)[0]),
         start / unit,
         jac=lambda x: -slopes(x)[0],
         method="SLSQP",
         bounds=Bounds(low, high),
-        constraints=[rules] if np.isfinite(most).any() else [],
+        constraints=rules,
         options={"ftol": 1e-15, "maxiter": 200},
     )
     return np.asarray(np.clip(top.x, low, high) * unit)

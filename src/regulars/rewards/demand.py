@@ -1,8 +1,6 @@
 """Demand curves: an array of effective prices to the units bought at each."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -10,7 +8,7 @@ import numpy as np
 from regulars.arrays import Floats
 from regulars.errors import InputError
 from regulars.numerics.logit import sigmoid
-from regulars.rewards.scenario import Measured, Scenario, Tier
+from regulars.rewards.scenario import Scenario, Tier
 
 Curve: TypeAlias = Callable[[Floats], Floats]
 
@@ -41,51 +39,3 @@ def _own_demand(tier: Tier, price: Floats) -> Floats:
             f"{np.asarray(price)[wrong][0]:g}. Return a finite demand of 0 or more."
         )
     return units
-
-
-@dataclass(frozen=True)
-class FittedCurve:
-    """A tier's demand as Σ sales × lift(reward) / lift(present reward), over its groups.
-
-    A chance p of buying in the window is a purchase rate of −log(1 − p). The lift is that of the
-    rate, of which only the `lasting` share counts. With (draws,) values of `sensitivity` and
-    `lasting`, the last axis of the prices and of the result is the draws.
-    """
-
-    units: Floats  # (groups,) bought under the present reward
-    log_odds: Floats  # (groups,) with no reward
-    present: Floats  # (groups,) effective reward
-    sensitivity: Floats
-    lasting: Floats
-    list_price: float
-
-    def __call__(self, price: Floats) -> Floats:
-        shift = (self.sensitivity * (1 - price / self.list_price))[..., None]
-        total = np.zeros(shift.shape[:-1])
-        block = max(1, 100_000 // max(shift.size, 1))  # groups at a time, to bound the memory
-        for start in range(0, len(self.units), block):
-            groups = slice(start, start + block)
-            total += np.vecdot(self._lift(shift, groups), self._unrewarded[..., groups])
-        return total
-
-    @cached_property
-    def _unrewarded(self) -> Floats:
-        return self.units / self._lift(self.sensitivity[..., None] * self.present, slice(None))
-
-    def _lift(self, shift: Floats, groups: slice) -> Floats:
-        odds, lasting = np.exp(self.log_odds[groups]), self.lasting[..., None]
-        rate = np.log1p(odds * np.exp(np.clip(shift, -500, 500)))
-        lift: Floats = 1 - lasting + rate * (lasting / np.log1p(odds))
-        return lift
-
-
-def read_draws(measured: Measured) -> Floats:
-    """(1 + tiers, draws): the lasting share, then each tier's sensitivity."""
-    draws = np.array([line.split() for line in measured.draws], dtype=float)
-    if not (draws.size and np.isfinite(draws).all() and 0 <= min(draws[0]) <= max(draws[0]) <= 1):
-        raise ValueError("not draws of a share and of sensitivities")
-    return draws
-
-
-def write_draws(draws: Floats) -> tuple[str, ...]:
-    return tuple(" ".join(f"{value:.4g}" for value in line) for line in draws)

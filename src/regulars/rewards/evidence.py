@@ -4,8 +4,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from regulars.arrays import Floats
-from regulars.rewards.demand import read_draws
+from regulars.rewards.fitted import Response
 from regulars.rewards.scenario import Scenario
 
 Assumption: TypeAlias = Literal["demand", "sensitivity", "lasting", "influence", "range"]
@@ -22,24 +21,26 @@ def assumptions(scenario: Scenario) -> list[Assumption]:
         rewards = [*(scenario.rewards or ())]
         rewards += [1 - price / scenario.list_price for price in scenario.price_range or ()]
         rewards += [tier.fixed_reward for tier in scenario.tier if tier.fixed_reward is not None]
-        if not was_offered(scenario.measured.offer_range, np.array(rewards)):
+        low, high = scenario.measured.offer_range
+        if min(rewards) < low - 1e-9 or max(rewards) > high + 1e-9:
             found.append("range")
     return found
 
 
-def was_offered(offer_range: tuple[float, float], rewards: Floats) -> bool:
-    return bool(np.allclose(rewards, rewards.clip(*offer_range), rtol=0, atol=1e-9))
+def estimate_and_draws(scenario: Scenario) -> Response | None:
+    """The measured response, first as estimated and then as drawn.
 
-
-def estimate_and_draws(scenario: Scenario) -> Floats | None:
-    """(1 + tiers, 1 + draws) of the lasting share and the sensitivities, the estimate first.
-
-    None where they were not measured, as an assumption has no interval.
+    None where it was not measured, as an assumption has no interval.
     """
     if scenario.measured is None or not scenario.response_is_known or _departures(scenario):
         return None
-    estimate = [scenario.lasting_share, *scenario.measured.sensitivity]
-    return np.column_stack([estimate, read_draws(scenario.measured)])
+    estimate, draws = Response.of(scenario), scenario.measured.draws
+    return Response(
+        np.column_stack([estimate.sensitivity, draws.sensitivity]),
+        np.append(estimate.bend, draws.bend),
+        np.append(estimate.lasting, draws.lasting),
+        estimate.offer_range,
+    )
 
 
 def _departures(scenario: Scenario) -> list[Assumption]:

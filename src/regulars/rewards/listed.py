@@ -41,7 +41,7 @@ def solve_listed(problem: Problem) -> Solution | None:
         return None
     path, totals = best_path(chain, free)
     if not problem.continuous and (totals[1:] <= 0).all():
-        return _solution(problem, prices_on(options, path[None])[:, 0], proved=True)
+        return problem.scored(prices_on(options, path[None])[:, 0], proved=True)
 
     outlooks, depth = bounding_outlooks(chain, free), len(chain) - problem.continuous
     breadth = max(len(prices) for prices in problem.choices)
@@ -66,7 +66,7 @@ def solve_listed(problem: Problem) -> Solution | None:
             "the rules leave so few plans that none was found, though one may exist. Loosen a "
             '[[rule]], above all one with relation = "=", or use price_range in place of rewards.'
         )
-    return None if best.prices is None else _solution(problem, best.prices, proved=not waiting)
+    return None if best.prices is None else problem.scored(best.prices, proved=not waiting)
 
 
 def prices_on(options: Sequence[Floats], paths: Ints) -> Floats:
@@ -78,14 +78,10 @@ def prices_on(options: Sequence[Floats], paths: Ints) -> Floats:
     return prices
 
 
-def _solution(problem: Problem, prices: Floats, proved: bool) -> Solution:
-    return Solution(prices, float(problem.programme.totals(prices)[0]), proved)
-
-
 def _better(
     problem: Problem, options: Sequence[Floats], scale: float, plans: Frontier, best: _Best
 ) -> _Best:
-    """The best of these paths, each given its lowest price if that is continuous, or else `best`."""
+    """The best of these paths, given their lowest price if that is continuous, or else `best`."""
     prices, gains = prices_on(options, plans.paths), plans.bounds
     if problem.continuous:
         prices[0], objective = _lowest_prices(problem, prices)

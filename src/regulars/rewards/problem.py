@@ -24,6 +24,13 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class Solution:
+    prices: Floats  # (tiers,)
+    objective: float
+    proved: bool  # no allowed plan is better
+
+
+@dataclass(frozen=True)
 class Problem:
     programme: Programme
     choices: tuple[Floats, ...]  # each tier's prices, ascending; a continuous tier's two ends
@@ -50,12 +57,8 @@ class Problem:
         within = (self.rows @ prices <= self.bounds + self.price_slack).all()
         return bool(within and self.affords(self.programme.totals(prices)[1]))
 
-
-@dataclass(frozen=True)
-class Solution:
-    prices: Floats  # (tiers,)
-    objective: float
-    proved: bool  # no allowed plan is better
+    def scored(self, prices: Floats, proved: bool = False) -> Solution:
+        return Solution(prices, float(self.programme.totals(prices)[0]), proved)
 
 
 def problem_of(scenario: Scenario) -> Problem:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulars.arrays import Floats, Ints
-from regulars.rewards.demand import Curve, FittedCurve, customer_curve
+from regulars.rewards.demand import Curve, customer_curve
+from regulars.rewards.fitted import RARE, FittedCurve, Response
 from regulars.rewards.scenario import Scenario
 
 
@@ -41,14 +42,14 @@ def leaders(structure: str, tiers: int) -> Ints:
     return np.minimum(np.arange(tiers) + (1 if structure == "nested" else tiers), tiers - 1)
 
 
-def programme_of(scenario: Scenario, draws: Floats | None = None) -> Programme:
-    """The scenario's model. Fitted demand may take `draws`, (1 + tiers, …), of its parameters."""
+def programme_of(scenario: Scenario, response: Response | None = None) -> Programme:
+    """The scenario's model. Fitted demand may take another `response` than the scenario's own."""
     customers = np.array([tier.customers for tier in scenario.tier])
     leader = leaders(scenario.structure, len(customers))
     influence = np.array([tier.influence for tier in scenario.tier[:-1]] + [0.0])
     pull = influence * (customers[leader] / customers.sum()) ** scenario.sigma_power
     if scenario.demand == "fitted":
-        demand = _fitted_curves(scenario, leader, pull, draws)
+        demand = _fitted_curves(scenario, leader, pull, response or Response.of(scenario))
     else:
         demand = [_times(t.customers, customer_curve(scenario, t)) for t in scenario.tier]
     unit_cost = scenario.cost_of_goods if scenario.objective == "profit" else None
@@ -78,18 +79,15 @@ def _times(customers: float, curve: Curve) -> Curve:
 
 
 def _fitted_curves(
-    scenario: Scenario, leader: Ints, pull: Floats, draws: Floats | None
+    scenario: Scenario, leader: Ints, pull: Floats, response: Response
 ) -> list[Curve]:
-    if draws is None:
-        draws = np.array([scenario.lasting_share, *(t.sensitivity or 0.0 for t in scenario.tier)])
-    above = present_rewards(scenario)[leader]
+    above, price = present_rewards(scenario)[leader], scenario.list_price
     curves: list[Curve] = []
     for k, tier in enumerate(scenario.tier):
-        rows = [(group.sales, group.log_odds, group.present_reward) for group in tier.groups]
-        sales, log_odds, present = np.reshape(rows, (-1, 3)).T
+        sales = np.array([group.sales for group in tier.groups])
+        log_odds = np.array([RARE if g.log_odds is None else g.log_odds for g in tier.groups])
+        present = np.array([group.present_reward for group in tier.groups])
         # Today's sales already hold whatever influence today's rewards have.
         effective = present + pull[k] * (above[k] - present)
-        response = np.asarray(draws[1 + k]), np.asarray(draws[0])
-        price = scenario.list_price
-        curves.append(FittedCurve(sales / price, log_odds, effective, *response, price))
+        curves.append(FittedCurve(response, k, sales / price, log_odds, effective, price))
     return curves

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 MOST_TIERS = 20
 MOST_REWARDS = 501
 MOST_RULES = 50
+MOST_DRAWS = 500
 _HUGE = 1e15
 
 _Number: TypeAlias = Annotated[float, Meta(ge=-_HUGE, le=_HUGE)]
@@ -24,8 +25,9 @@ class Group(_Keys, frozen=True, kw_only=True):
 
     sales: _Amount
     """Their expected spend at list price, under their present reward."""
-    log_odds: Annotated[float, Meta(ge=-30, le=30)]
-    """Of buying within the offer window, with no offer."""
+    log_odds: Annotated[float, Meta(ge=-30, le=30)] | None = None
+    """Of buying within the offer window, with no offer. Without it, the tier's sensitivity is
+    that of the log of their purchases."""
     present_reward: _Fraction = 0.0
 
 
@@ -53,16 +55,26 @@ class Rule(_Keys, frozen=True, kw_only=True):
     name: _Name | None = None
 
 
+class Draws(_Keys, frozen=True, kw_only=True):
+    """Paired draws from an estimate."""
+
+    lasting: Annotated[tuple[_Fraction, ...], Meta(min_length=1, max_length=MOST_DRAWS)]
+    bend: tuple[_Fraction, ...]
+    sensitivity: tuple[tuple[_Number, ...], ...]
+    """For each tier."""
+
+
 class Measured(_Keys, frozen=True, kw_only=True):
     """What `run` estimated. Inputs that depart from it make the scenario a what-if."""
 
     verdict: Literal["measured", "model-dependent"]
     offer_range: tuple[_Fraction, _Fraction]
     sensitivity: tuple[_Number, ...]
+    bend: _Fraction = 0.0
+    """How much more the small offers did, point for point, than the large ones."""
     lasting: _Fraction | None = None
     """None while it is too early to tell."""
-    draws: tuple[str, ...]
-    """Paired draws from the estimate, a line of numbers each: lasting, then each sensitivity."""
+    draws: Draws
 
 
 class Scenario(_Keys, frozen=True, kw_only=True):
@@ -93,9 +105,11 @@ class Scenario(_Keys, frozen=True, kw_only=True):
         return self.unit_cost if self.margin is None else self.list_price * (1 - self.margin)
 
     @property
-    def lasting_share(self) -> float:
-        return 1.0 if self.lasting is None else self.lasting
-
-    @property
     def response_is_known(self) -> bool:
         return self.demand != "fitted" or self.tier[0].sensitivity is not None
+
+    @property
+    def sensitivity_is(self) -> Literal["log-odds", "log-purchases"]:
+        """What a reward moves, under fitted demand."""
+        counted = all(group.log_odds is None for tier in self.tier for group in tier.groups)
+        return "log-purchases" if counted else "log-odds"

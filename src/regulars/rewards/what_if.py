@@ -14,7 +14,7 @@ from regulars.rewards.problem import Solution, problem_of
 from regulars.rewards.scenario import Scenario
 
 SENSITIVITIES = (1.0, 2.0, 3.0, 4.0, 6.0, 8.0)
-"""For fitted demand: log-odds of buying per unit of reward."""
+"""For fitted demand, per unit of reward."""
 FACTORS = (0.5, 2.0)
 """For other demand: multiples of the response to a reward, with sales at list price unchanged."""
 INFLUENCES = (0.0, 0.3, 0.6)
@@ -73,7 +73,7 @@ def _stretch(curve: Curve, scenario: Scenario, factor: float) -> Curve:
 def _solved(
     scenario: Scenario, sensitivity: float | None, influence: float | None
 ) -> WhatIf | None:
-    supposed = replace(assume(scenario, sensitivity, influence), measured=None)
+    supposed = assume(scenario, sensitivity, influence)
     try:
         return _what_if(Accounts.of(supposed), solve(problem_of(supposed)), sensitivity, influence)
     except InputError:  # a user's curve may not reach the prices that a what-if asks about

@@ -18,13 +18,11 @@ from regulars.pipeline.rewards.summary import reward_summary
 from regulars.rewards.accounts import Accounts
 from regulars.rewards.advice import advise
 from regulars.rewards.control import in_control
-from regulars.rewards.demand import write_draws
 from regulars.rewards.evidence import assumptions
-from regulars.rewards.fitted import grouped_tiers
-from regulars.rewards.scenario import Measured, Scenario
+from regulars.rewards.groups import grouped_tiers
+from regulars.rewards.scenario import MOST_DRAWS, Draws, Measured, Scenario
 from regulars.rewards.what_if import assume
 
-_MOST_DRAWS = 500
 _LARGEST_UNTESTED_REWARD = 0.5
 
 
@@ -54,14 +52,14 @@ def reward_shop(
 ) -> Stage[RewardModel]:
     """Advice on each tier's reward, each customer's reward, and the scenario behind them.
 
-    Arrays are (customers,): the tier, expected list-price spend over `horizon` days, present reward,
-    and the chance of buying in 30 days, on which a what-if builds where no response is usable.
+    Arrays are (customers,): the tier, expected list-price spend over `horizon` days, the present
+    reward, and the chance of buying in 30 days, on which an assumed sensitivity builds.
     """
     usable = ("measured", "model-dependent") if options.accept_model_dependent else ("measured",)
-    demand = demand if demand is not None and demand.verdict in usable else None
+    if demand is None or demand.verdict not in usable or options.assume_sensitivity is not None:
+        demand = None
     with progress.step("Choosing rewards"):
-        chance = np.clip(buying, 1e-9, 1 - 1e-9)
-        log_odds = np.log(chance / (1 - chance)) if demand is None else demand.log_odds
+        log_odds = _log_odds(buying) if demand is None else demand.log_odds
         scenario = Scenario(
             structure=options.influence_structure,
             demand="fitted",
@@ -128,11 +126,16 @@ def score_rewards(
     return Stage(figures | wording.saved_plan(figures), model, columns)
 
 
+def _log_odds(chance: Floats) -> Floats:
+    chance = np.clip(chance, 1e-9, 1 - 1e-9)
+    return np.log(chance / (1 - chance))
+
+
 def _allowed_rewards(
     demand: Demand | None, margin: float, options: RewardOptions
 ) -> tuple[float, ...]:
     cap = options.max_reward
-    if demand is not None and options.assume_sensitivity is None:
+    if demand is not None:
         low, high = demand.offer_range
     else:
         low, high = 0.0, min(margin, _LARGEST_UNTESTED_REWARD) if cap is None else cap
@@ -149,17 +152,26 @@ def _allowed_rewards(
 def _with_response(scenario: Scenario, demand: Demand) -> Scenario:
     """Until it is known what share of the added purchases lasts, the plan supposes that all do, and
     its interval runs from none to all. A cut can then be advised, but no rise."""
-    draws = np.vstack([demand.lasting_draws, demand.sensitivity_draws.T])[:, :_MOST_DRAWS]
     lasting = round(float(demand.lasting), 4) if demand.lasting_is_measured else None
-    if lasting is None:
-        draws[0] = np.arange(draws.shape[1]) % 2
+    count = len(demand.lasting_draws)
+    draws = Draws(
+        lasting=_kept(np.arange(count) % 2.0 if lasting is None else demand.lasting_draws),
+        bend=_kept(np.broadcast_to(getattr(demand, "bend_draws", 0.0), count)),
+        sensitivity=tuple(_kept(values) for values in demand.sensitivity_draws.T),
+    )
     measured = Measured(
         verdict="measured" if demand.verdict == "measured" else "model-dependent",
         offer_range=(float(demand.offer_range[0]), float(demand.offer_range[1])),
         sensitivity=tuple(demand.sensitivity.round(4).tolist()),
+        bend=round(float(getattr(demand, "bend", 0.0)), 4),
         lasting=lasting,
-        draws=write_draws(draws),
+        draws=draws,
     )
     pairs = zip(scenario.tier, measured.sensitivity, strict=True)
     tiers = tuple(msgspec.structs.replace(tier, sensitivity=value) for tier, value in pairs)
     return msgspec.structs.replace(scenario, tier=tiers, lasting=lasting, measured=measured)
+
+
+def _kept(draws: Floats) -> tuple[float, ...]:
+    """As the scenario file holds them, so that `rewards` on that file gives the same answer."""
+    return tuple(draws[:MOST_DRAWS].round(3).tolist())

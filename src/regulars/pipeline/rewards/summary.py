@@ -49,7 +49,9 @@ def reward_summary(accounts: Accounts, advice: Advice) -> Section:
         "budget": scenario.budget,
         "offer_range": measured and list(measured.offer_range),
         "lasting": scenario.lasting,
+        "bend": measured and measured.bend,
         "level": LEVEL,
+        "larger_test": advice.larger_test,
         "present_cost": float(0 - present.earned(scenario.list_price).sum()),
         "tiers": [_tier(accounts, k, advised, best) for k in range(len(scenario.tier))],
         "versus_present": best and _comparison(accounts.compare(best, present)),
@@ -107,7 +109,7 @@ def _curve_rewards(scenario: Scenario, marked: list[float]) -> Floats:
 def _what_if_grid(accounts: Accounts, advice: Advice) -> Section:
     scenario, plans = accounts.scenario, what_ifs(accounts, advice.plan)
     return {
-        "sensitivity_is": "log-odds" if scenario.demand == "fitted" else "factor",
+        "sensitivity_is": scenario.sensitivity_is if scenario.demand == "fitted" else "factor",
         "sensitivities": list(dict.fromkeys(plan.sensitivity for plan in plans)),
         "influences": list(dict.fromkeys(plan.influence for plan in plans)),
         "plans": [

@@ -21,18 +21,20 @@ _NEXT = {
     "likely gain": "Change the rewards, but leave a random tenth of customers on the present ones, "
     "to check that the gain is real.",
     "already best": "Leave the rewards as they are, and test again when prices or margins change.",
-    "too early": "Run this again once three offer windows have passed since the offers.",
-    "uncertain": "A larger test would settle it: `regulars experiment` plans one.",
+    "too early": "Follow a random offer for three offer windows, with no other offer in them, and "
+    "run this again.",
+    "inconclusive": "A larger test would settle it: `regulars experiment` plans one.",
     "untested": "Test again with a control group that gets no offer: `regulars experiment`.",
 }
 _NEXT["no gain"] = _NEXT["already best"]
+_LARGEST_TEST = 100
 
 
 def advice(figures: Section, scenario: Scenario, advice: Advice) -> Section:
     return {
         "answer": _what_if_answer(figures) if figures["what_if"] else _answer(figures),
         "trust": _trust(figures),
-        "next": _EXPERIMENT if figures["what_if"] else _NEXT.get(advice.reason, _EXPERIMENT),
+        "next": _next(figures),
         "notes": list(_notes(figures, scenario, advice)),
     }
 
@@ -41,7 +43,7 @@ def saved_plan(figures: Section) -> Section:
     control = figures["control"]
     answer, action = f"{_KEEP}, as the saved model advises.", "Run again to take in new offers."
     if control is not None:
-        answer = f"The saved plan gives {_plan(figures, 'reward')}."
+        answer = f"The saved plan gives {_plan(figures, [t['reward'] for t in figures['tiers']])}."
         action = (
             f"Change the rewards, but leave the {count(control['customers'], 'customer')} marked "
             "control in the customer list on their present_reward, to check that the gain is real."
@@ -59,7 +61,8 @@ def what_if_label(scenario: Scenario, sensitivity: float | None) -> str:
     if sensitivity is None:
         return "the response as estimated" if scenario.measured else "the response as assumed"
     if scenario.demand == "fitted":
-        return f"10% off lifts the odds of buying by {percent(exp(0.1 * sensitivity) - 1)}"
+        moved = "the odds of buying" if scenario.sensitivity_is == "log-odds" else "purchases"
+        return f"10% off lifts {moved} by {percent(exp(0.1 * sensitivity) - 1)}"
     return f"customers respond {sensitivity:g} times as much"
 
 
@@ -67,19 +70,43 @@ def _answer(figures: Section) -> str:
     reason = figures["reason"]
     if reason == "no response known":
         return f"{_KEEP}: nothing shows what another reward would do. {_break_even(figures)}"
-    if reason in ("already best", "no gain"):
+    if reason == "inconclusive":
+        return (
+            f"{_KEEP}: no other plan looks better, but the test cannot rule one out. "
+            f"{_break_even(figures)}"
+        )
+    if reason == "untested":
+        return (
+            f"{_KEEP}: every offer tested was {percent(figures['offer_range'][0])} or more, so "
+            f"nothing shows what it adds to a smaller reward. {_break_even(figures)}"
+        )
+    if reason == "already best":
         if any(tier["present_reward"] for tier in figures["tiers"]):
             return f"{_KEEP}: no allowed plan earns more. {_break_even(figures)}"
-        return f"Give no reward: none would earn back its cost. {_break_even(figures)}"
+        return f"Give no reward: no allowed plan would earn back its cost. {_break_even(figures)}"
     plan, gain = _plan(figures), _gain(figures)
     if reason == "likely gain":
         return f"Give {plan}. That should {gain}.{_cost(figures)}"
+    if reason == "no gain":
+        return f"{_KEEP}. The best allowed plan gives {plan}, and would {gain}."
     doubt = {
         "uncertain": "but it could also lose money",
         "too early": "but only if the added purchases last, and it is too early to tell",
-        "untested": "but no customers were offered as little as the present reward to compare with",
     }[reason]
     return f"{_KEEP}. Giving {plan} might {gain}, {doubt}. {_break_even(figures)}"
+
+
+def _next(figures: Section) -> str:
+    if figures["what_if"]:
+        return _EXPERIMENT
+    if (times := figures["larger_test"]) is None:
+        return _NEXT.get(figures["reason"], _EXPERIMENT)
+    if times > _LARGEST_TEST:
+        return "The gain is too near 0 for a test of any practical size to show it."
+    return (
+        f"A test with about {round(times)} times as many offers would probably settle it: "
+        "`regulars experiment` plans one."
+    )
 
 
 def _what_if_answer(figures: Section) -> str:
@@ -92,19 +119,21 @@ def _what_if_answer(figures: Section) -> str:
         total = number(figures["best_objective"])
         outcome = f". It would {_gain(figures)}, making {total} in all.{_cost(figures)}"
     keep = f" {_KEEP} until that is measured." if figures["reason"] == "what-if" else ""
-    if figures["reason"] in ("uncertain", "too early", "untested", "no gain"):
+    if figures["reason"] in ("uncertain", "inconclusive", "too early", "untested", "no gain"):
         keep = f" {_KEEP}: even so, a gain is not likely enough."
     return opening + outcome + keep
 
 
-def _plan(figures: Section, key: str = "best_reward") -> str:
+def _plan(figures: Section, rewards: list[float] | None = None) -> str:
+    """These rewards, or else those of the best plan."""
+
     def words(reward: float) -> str:
         size = f"{round(100 * abs(reward), 1):g}%"
         return "no reward" if size == "0%" else f"{size} {'off' if reward > 0 else 'surcharge'}"
 
-    offers = [words(tier[key]) for tier in figures["tiers"]]
+    offers = [words(r) for r in rewards or [tier["best_reward"] for tier in figures["tiers"]]]
     if len(set(offers)) == 1:
-        return f"everyone {offers[0]}"
+        return "no reward" if offers[0] == "no reward" else f"everyone {offers[0]}"
     return listing(f"{t['name']} {o}" for t, o in zip(figures["tiers"], offers, strict=True))
 
 
@@ -186,9 +215,27 @@ def _notes(figures: Section, scenario: Scenario, advice: Advice) -> Iterator[str
         yield f"Present rewards differ within {listing(mixed)}; the mean by sales is shown."
     if scenario.budget is not None and figures["present_cost"] > scenario.budget:
         yield f"The present rewards cost {number(figures['present_cost'])}, more than the budget."
+    if advice.change and scenario.budget is not None:
+        most = figures["versus_none"]["reward_cost"]["high"] or 0
+        if most > scenario.budget:
+            yield f"The budget holds for the expected cost. A strong response costs {number(most)}."
     if advice.change and figures["objective"] < figures["present_objective"]:
         yield "The present rewards earn more than this plan, but the scenario does not allow them."
     if not scenario.response_is_known and any(tier.influence for tier in scenario.tier):
         yield "An assumed influence has no effect without a sensitivity. Assume one too."
+    yield from _influence(figures)
     if scenario.objective == "revenue":
         yield "Revenue ignores the cost of goods, so it favours far larger rewards than profit."
+
+
+def _influence(figures: Section) -> Iterator[str]:
+    """How the plan moves under the strongest influence tried, if the scenario's own is weaker."""
+    plans = [plan for plan in figures["what_if_grid"]["plans"] if plan["sensitivity"] is None]
+    strongest = max(plans, key=lambda plan: plan["influence"] or 0, default={})
+    influence = strongest.get("influence") or 0
+    if influence > max(tier["influence"] for tier in figures["tiers"]):
+        opening = f"What-if: were the influence of higher tiers' rewards {influence:g}, the plan"
+        if strongest["rewards"] == [tier["best_reward"] for tier in figures["tiers"]]:
+            yield f"{opening} would be the same."
+        else:
+            yield f"{opening} would give {_plan(figures, strongest['rewards'])}."
