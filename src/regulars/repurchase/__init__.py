@@ -1,6 +1,6 @@
 """Who buys again, how often, and for how much."""
 
-from regulars.repurchase.spend import GammaGamma
+from regulars.repurchase.gamma_gamma import GammaGamma
 from regulars.repurchase.textbook import BGNBD, MBGNBD, GGompertzNBD, ParetoNBD
 
 __all__ = ["BGNBD", "MBGNBD", "GGompertzNBD", "GammaGamma", "ParetoNBD"]

@@ -1,4 +1,4 @@
-"""The pace of buying on each day: by weekday, season and promotion, learnt from the shop's sales.
+"""The pace of buying on each day: by season and promotion, learnt from the shop's sales.
 
 Each factor is a ratio of the repeat purchases seen to those expected of the customers there were,
 shrunk toward 1 by how much of it could be chance.
@@ -22,15 +22,12 @@ class Promotion(Struct, frozen=True):
 
 
 class Calendar(Struct, frozen=True, omit_defaults=True):
-    weekdays: tuple[float, ...] = ()  # from Monday
     season: tuple[float, ...] = ()  # for each of 365 days, from 1 January
     promotions: tuple[Promotion, ...] = ()
     lifts: dict[str, float] = {}  # by name; "" is that of a promotion never seen before
 
     def pace(self, days: Ints) -> Floats:
         pace = np.ones(len(days))
-        if self.weekdays:
-            pace *= np.array(self.weekdays)[_weekday(days)]
         if self.season:
             pace *= np.array(self.season)[_day_of_year(days)]
         names, running = _running(self.promotions, days)
@@ -44,14 +41,11 @@ class Calendar(Struct, frozen=True, omit_defaults=True):
 
 
 def learn_calendar(
-    opened: int, seen: Floats, expected: Floats, promotions: tuple[Promotion, ...] = ()
+    opened: int, seen: Floats, expected: Floats, promotions: tuple[Promotion, ...], *, seasons: bool
 ) -> Calendar | None:
     """From the repeat purchases on each day since `opened`. None if every day looks alike."""
     days = opened + np.arange(len(seen))
     names, running = _running(promotions, days)
-    weekdays = _weekdays(days, seen, expected, running < 0)
-    if weekdays:
-        expected = expected * np.array(weekdays)[_weekday(days)]
     season: tuple[float, ...] = ()
     lifts: dict[str, float] = {}
     for _ in range(4):
@@ -60,13 +54,8 @@ def learn_calendar(
         level = _ratio(seen, expected * promoted * seasonal, 365)
         lifts = _lifts(names, running, seen, expected * seasonal)
         promoted = Calendar(promotions=promotions, lifts=lifts).pace(days)
-        season = _season(days, seen, expected * promoted * level)
-    calendar = Calendar(weekdays, season, promotions, lifts)
-    return calendar if weekdays or season or lifts else None
-
-
-def _weekday(days: Ints) -> Ints:
-    return (days + 3) % 7
+        season = _season(days, seen, expected * promoted * level) if seasons else ()
+    return Calendar(season, promotions, lifts) if season or lifts else None
 
 
 def _day_of_year(days: Ints) -> Ints:
@@ -91,23 +80,6 @@ def _ratio(seen: Floats, expected: Floats, window: int) -> Floats:
     above, below = sums[:, stop] - sums[:, start] + 1
     ratio: Floats = above / below
     return ratio
-
-
-def _weekdays(days: Ints, seen: Floats, expected: Floats, usual: Floats) -> tuple[float, ...]:
-    if usual.sum() < 28:
-        return ()
-    seen, expected = seen * usual, expected * usual
-    expected = expected * _ratio(seen, expected, 7)
-    weekday = _weekday(days)
-    total = np.bincount(weekday, expected) + 1e-9
-    ratio = np.bincount(weekday, seen) / total
-    fitted = expected * ratio[weekday]
-    dispersion = max(((seen - fitted) ** 2).sum() / max(fitted.sum(), 1e-9), 1)
-    evidence = total @ (ratio - 1) ** 2 / dispersion
-    if evidence < 22.5:  # the 0.1% point of chi-squared with 6 degrees of freedom
-        return ()
-    pace = 1 + (ratio - 1) * (1 - 6 / evidence)
-    return tuple((pace / pace.mean()).round(5).tolist())
 
 
 def _lifts(names: list[str], running: Ints, seen: Floats, expected: Floats) -> dict[str, float]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 
 from regulars.arrays import Floats
 from regulars.errors import NotEnoughData
@@ -164,6 +165,12 @@ def inland(process: Process, histories: Histories) -> Process:
     """The process moved off any edge, where the likelihood is too flat to show the way."""
     limits = bounds(process, histories, shapes=(0.02, 100.0), rates=(0.01, 1e4))
     return process.at(np.clip(process.vector(), *limits))
+
+
+def start_from(process: Process, histories: Histories) -> Process:
+    """A starting point for these histories, from a fit to others with or without activity."""
+    activity = histories.activity and (process.activity or first_guess(histories).activity)
+    return inland(replace(process, activity=activity), histories)
 
 
 def limits_reached(process: Process, oldest: float) -> list[str]:

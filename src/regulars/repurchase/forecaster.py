@@ -1,64 +1,34 @@
 """A fitted forecast, and each customer's answers from it and from their own purchases alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from msgspec import Struct
 
 from regulars.arrays import Floats, Ints
 from regulars.repurchase.calendar import Calendar
+from regulars.repurchase.correction import Correction, Lens, corrected
 from regulars.repurchase.members import Member, Rows, member_outlook
 from regulars.repurchase.outlook import Outlook, Question, blend
+from regulars.repurchase.process import Rates
 from regulars.repurchase.record import Record
-from regulars.repurchase.spend import GammaGamma
-
-
-class Spending(Struct, frozen=True, omit_defaults=True):
-    """Gamma-Gamma, in which each group's amounts are a multiple of the shop's."""
-
-    p: float
-    q: float
-    gamma: float
-    levels: tuple[float, ...] = ()
-
-    def each_purchase(self, record: Record) -> Floats:
-        level = np.array([*self.levels, 1.0])[-1 if record.group is None else record.group]
-        model = GammaGamma(self.p, self.q, self.gamma)
-        assert record.mean_amount is not None
-        spend: Floats = level * model.expected_spend(record.counts, record.mean_amount / level)
-        return spend
-
-
-def fit_spending(record: Record, groups: int) -> Spending | None:
-    if (mean := record.mean_amount) is None:
-        return None
-    levels = np.ones(groups + 1)
-    if record.group is not None:
-        logs, slot = np.log(mean), record.group % (groups + 1)
-        sums = np.bincount(slot, logs - logs.mean(), groups + 1)
-        levels[:-1] = np.exp(sums / (np.bincount(slot, minlength=groups + 1) + 5))[:-1]
-        mean = mean / levels[slot]
-    model = GammaGamma.fit(record.counts, mean)
-    return Spending(model.p, model.q, model.gamma, tuple(levels[:-1].tolist()))
 
 
 class Forecaster(Struct, frozen=True, omit_defaults=True):
     members: tuple[Member, ...]
     calendar: Calendar | None = None
+    correction: Correction | None = None
 
     @property
     def leader(self) -> Member:
-        return max(self.members, key=lambda member: member.weight)
-
-    def rows(self, record: Record, horizon: int) -> Rows:
-        clock = self.calendar and self.calendar.clock(record.opened, record.today, horizon)
-        return Rows.of(record, clock)
+        """The member that stands for all: the weightiest of the Pareto/NBD kind, if any is."""
+        return max(self.members, key=lambda m: (isinstance(m.process.leaving, Rates), m.weight))
 
 
 @dataclass(frozen=True)
 class Prediction:
     outlook: Outlook  # of each row
-    place: Ints  # (customers,) each customer's row
+    place: Ints | slice  # each customer's row
     customers: Floats  # (rows,)
     daily: Floats  # (horizon,) everyone's purchases
 
@@ -67,14 +37,31 @@ class Prediction:
         return self.outlook.purchases[self.place]
 
 
-def predict(
-    forecaster: Forecaster, record: Record, question: Question, rows: Rows | None = None
-) -> Prediction:
-    """`rows` are the forecaster's rows of the record, where they are at hand."""
-    rows = rows or forecaster.rows(record, question.horizon)
-    outlooks, days = zip(
-        *(member_outlook(m, rows, question) for m in forecaster.members), strict=True
-    )
-    weights = [member.weight for member in forecaster.members]
+def rows_on(calendar: Calendar | None, record: Record, horizon: int) -> Rows:
+    return Rows.of(record, calendar and calendar.clock(record.opened, record.today, horizon))
+
+
+def predict(forecaster: Forecaster, record: Record, question: Question) -> Prediction:
+    rows = rows_on(forecaster.calendar, record, question.horizon)
+    return with_correction(forecaster, record, blended(forecaster.members, rows, question))
+
+
+def blended(members: tuple[Member, ...], rows: Rows, question: Question) -> Prediction:
+    outlooks, days = zip(*(member_outlook(m, rows, question) for m in members), strict=True)
+    weights = [member.weight for member in members]
     daily = np.array(weights) @ np.array(days)
     return Prediction(blend(outlooks, weights), rows.place, rows.histories.customers, daily)
+
+
+def with_correction(forecaster: Forecaster, record: Record, model: Prediction) -> Prediction:
+    if not (correction := forecaster.correction):
+        return model
+    assert not isinstance(model.place, slice)
+    lens, horizon = Lens(correction.usual, forecaster.calendar), len(model.daily)
+    table = np.empty((len(fields(Outlook)), len(record)))
+    for piece, some in record.in_pieces():
+        own, signals = model.outlook.take(model.place[piece]), lens.signals(some, horizon)
+        table[:, piece] = corrected(correction, signals, own, record.most_in(horizon)).table()
+    outlook = Outlook(*table)
+    daily = model.daily * (outlook.purchases.sum() / max(model.daily.sum(), 1e-300))
+    return Prediction(outlook, slice(None), np.ones(len(record)), daily)

@@ -1,7 +1,7 @@
 """A process fitted to a shop, with a version of its own for each large enough group."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
@@ -50,14 +50,11 @@ class Rows:
         for start, stop in zip(starts, [*starts[1:], len(self.group)], strict=True):
             yield int(self.group[start]), slice(start, stop)
 
-    def without_activity(self) -> "Rows":
-        return replace(self, histories=replace(self.histories, activity=None))
 
-
-def with_groups(whole: Fit, rows: Rows) -> Member:
+def with_groups(whole: Fit, rows: Rows, weight: float = 1.0) -> Member:
     """Fit each group with a prior at the whole shop's fit, so that small ones stay close to it."""
     if rows.group[-1] < 0:
-        return Member(whole.process)
+        return Member(whole.process, weight)
     centre = inland(whole.process, rows.histories)
     curvature, axes = np.linalg.eigh(whole.information)
     precision = (axes * (BORROWED * np.abs(curvature) + 0.25)) @ axes.T
@@ -71,7 +68,7 @@ def with_groups(whole: Fit, rows: Rows) -> Member:
             except NotEnoughData:
                 continue
             fitted[group] = best.process
-    return Member(whole.process, groups=tuple(fitted))
+    return Member(whole.process, weight, tuple(fitted))
 
 
 def member_outlook(member: Member, rows: Rows, question: Question) -> tuple[Outlook, Floats]:

@@ -36,6 +36,8 @@ class Outlook:
     purchases: Floats
     p_buy_30: Floats
     p_buy_90: Floats
+    purchases_30: Floats
+    purchases_90: Floats
     lifetime: Floats  # discounted purchases, for ever
     log_wait: Floats  # median days to the next purchase, if there is one
     spread: Floats  # squared coefficient of variation of the purchase rate
@@ -61,7 +63,7 @@ def outlook(process: Process, histories: Histories, question: Question) -> tuple
     rows, state = _states(histories)
     marks = question.marks()
     times = times_between(marks)
-    answers = np.empty((process.regularity, 8, len(rows)))
+    answers = np.empty((process.regularity, 10, len(rows)))
     active = [np.bincount(state, chance * histories.customers, len(rows)) for chance in here]
     growth = np.zeros(len(times))
     for piece in pieces(len(rows), 512):
@@ -76,11 +78,11 @@ def outlook(process: Process, histories: Histories, question: Question) -> tuple
                 future, question, marks, at_marks(weights, bought), at_marks(weights, count),
                 at_marks(discounted, count)[-1], weights[:, -1], phase,
             )  # fmt: skip
-    p_active = np.minimum(here.sum(axis=0), 1)
-    # The last three answers are for an active customer, so they weigh the phases only by each other.
+    p_active = np.clip(here.sum(axis=0), 1e-100, 1)
+    # The last three answers are for an active customer.
     share = (here + 1e-300) / (here + 1e-300).sum(axis=0)
-    columns = [np.einsum("kn,kn->n", share, answers[:, i, state]) for i in range(8)]
-    for column in columns[:5]:
+    columns = [np.einsum("kn,kn->n", share, answers[:, i, state]) for i in range(10)]
+    for column in columns[:7]:
         column *= p_active
     for column in (columns[0], *columns[2:4]):
         np.minimum(column, p_active, out=column)
@@ -117,7 +119,8 @@ def _answers(
     if isinstance(coin := process.leaving, Coin):
         dropout = count[end] * coin.a / (coin.a + coin.b + future.histories.frequency + 1)
     wait = _log_median(marks, bought)
-    return [bought[end], count[end], *bought[windows], lifetime, wait, 1 / shape, dropout]
+    within = [bought[end], count[end], *bought[windows], *count[windows]]
+    return [*within, lifetime, wait, 1 / shape, dropout]
 
 
 def _log_median(marks: Floats, chance: Floats) -> Floats:

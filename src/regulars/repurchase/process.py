@@ -75,6 +75,14 @@ class Process(Struct, frozen=True, omit_defaults=True):
         return replace(self, buying=buying, regularity=regularity)
 
 
+def name_of(process: Process) -> str:
+    if isinstance(process.leaving, Coin):
+        return "MBG/NBD" if process.leaving.after_first else "BG/NBD"
+    if process.regularity > 1:
+        return f"Pareto/NBD with regular buyers (Erlang-{process.regularity})"
+    return "Pareto/NBD" if process.leaving.ageing is None else "GGompertz/NBD"
+
+
 def parameters(process: Process) -> dict[str, float]:
     """By their names in the literature. A regular buyer's alpha is that of the unseen events."""
     leaving, named = process.leaving, {"r": process.buying.shape, "alpha": process.buying.scale}

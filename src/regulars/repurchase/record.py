@@ -1,14 +1,16 @@
 """A shop's customers as known at the end of one day, and their histories on a given clock."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from regulars.arrays import Floats, Ints
+from regulars.arrays import Bools, Floats, Ints
 from regulars.repurchase.covariates import Covariates
+from regulars.repurchase.grouping import pieces
 from regulars.repurchase.histories import Activity, Clock, Histories
 
 
@@ -70,6 +72,51 @@ class Record:
     @cached_property
     def mean_amount(self) -> Floats | None:
         return None if self.amount is None else self.summed(self.amount) / self.counts
+
+    @property
+    def has_activity(self) -> bool:
+        return self.log is not None or self.last_active is not None
+
+    def most_in(self, days: int) -> int:
+        """The purchases that one customer has room for."""
+        return -(-days // (self.pause + 1))
+
+    def only(self, kept: Bools) -> "Record":
+        """These customers, numbered afresh. `kept` may cover people who have no purchase."""
+        number, rows = np.cumsum(kept) - 1, np.flatnonzero(kept[self.customer])
+        schedule, log = self.schedule, self.log
+        if schedule:
+            own = kept[schedule.customer]
+            schedule = Schedule(
+                number[schedule.customer[own]], schedule.day[own], schedule.values[:, own]
+            )
+        if log:
+            own = kept[log.customer]
+            log = log._replace(customer=number[log.customer[own]], day=log.day[own])
+        return Record(
+            self.today,
+            number[self.customer[rows]],
+            self.day[rows],
+            None if self.amount is None else self.amount[rows],
+            self.pause,
+            None if self.group is None else self.group[kept],
+            schedule,
+            log,
+            None if self.last_active is None else self.last_active[kept],
+        )
+
+    def thinned(self, size: int) -> "Record":
+        """Every nth customer, so that at most `size` are left, in no groups."""
+        step = -(-len(self) // size)
+        return replace(self, group=None).only(np.arange(len(self)) % step == 0)
+
+    def in_pieces(self) -> Iterator[tuple[slice, "Record"]]:
+        """The purchases alone, of so few customers at a time that they fit the cache."""
+        starts = np.append(self.starts, len(self.day))
+        for piece in pieces(len(self), 16_384):
+            own = slice(starts[piece.start], starts[piece.stop])
+            amount = None if self.amount is None else self.amount[own]
+            yield piece, Record(self.today, self.customer[own] - piece.start, self.day[own], amount)
 
     def summed(self, values: Floats) -> Floats:
         """Values of the purchases, summed for each customer."""

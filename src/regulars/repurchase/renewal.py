@@ -14,7 +14,9 @@ _LOG_RATES = np.arange(-13, 4, 0.125)  # events a day
 _LOG_TIMES = np.arange(-2, 12.1, 0.125)  # days
 
 
-def any_purchase(shape: Floats, scale: Floats, time: Floats, needed: int = 1) -> Floats:
+def any_purchase(
+    shape: Floats | float, scale: Floats | float, time: Floats, needed: int = 1
+) -> Floats:
     """The chance of at least `needed` events: a negative binomial tail."""
     log_none = -shape * np.log1p(time / scale)
     chance: Floats = -np.expm1(log_none)

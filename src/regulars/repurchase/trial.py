@@ -27,7 +27,3 @@ class Trial:
 
     def daily(self) -> Floats:
         return np.bincount(self.after - 1, minlength=self.days).astype(np.float64)
-
-    def shortened(self, days: int) -> "Trial":
-        kept = self.after <= days
-        return Trial(self.record, min(days, self.days), self.buyer[kept], self.after[kept])

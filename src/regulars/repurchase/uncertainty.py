@@ -56,6 +56,13 @@ def chance_variance(prediction: Prediction, regularity: int) -> float:
     return float(purchase_variance(prediction.outlook, regularity) @ prediction.customers)
 
 
+def log_variance(fit: Fit, histories: Histories, prediction: Prediction) -> float:
+    """Of the log of a forecast's total, from chance and the parameters."""
+    by_chance = chance_variance(prediction, fit.process.regularity)
+    by_chance /= (prediction.daily.sum() + 1) ** 2
+    return by_chance + parameter_error(fit, histories, len(prediction.daily)) ** 2
+
+
 def errors_from(parameters: float, misses: list[Miss]) -> Errors:
     if not misses:
         return Errors(parameters)

@@ -8,15 +8,17 @@ from regulars.arrays import Bools, Floats, Ints
 from regulars.history import rfm
 from regulars.pipeline.forecast.records import Records
 from regulars.pipeline.handover import Section
-from regulars.repurchase.forecaster import Prediction, predict
-from regulars.repurchase.named import fit_named
+from regulars.repurchase.forecaster import Forecaster
+from regulars.repurchase.named import Fitted, fit_named
 from regulars.repurchase.outlook import Question
+from regulars.repurchase.process import name_of
 from regulars.repurchase.record import Record
 from regulars.repurchase.trial import Trial
 from regulars.tables import Purchases, date_of
 
-SAMPLE = 40_000  # customers, for the backtests and the diagnostics
-SAMPLE_PURCHASES = 600_000
+SAMPLE = 25_000  # customers, for the backtests and the diagnostics
+SAMPLE_PURCHASES = 400_000
+_TEXTBOOK = "Pareto/NBD"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Past:
             among[np.random.default_rng(seed).choice(len(among), max(size, 2000), False)] = True
         return cls(records, among, *records.until(shop.today, among))
 
+    def as_of(self, day: int) -> "Past":
+        """As it was known at the end of an earlier day."""
+        return Past(self.records, self.among, *self.records.until(day, self.among))
+
     def trial(self, day: int, days: int) -> Trial:
         record, who = self.records.until(day, self.among)
         place = np.full(len(self.records.shop.ids), -1)
@@ -47,14 +53,14 @@ class Past:
         return Trial(record, days, buyer[known], self.now.day[later[known]] - day)
 
 
-def judged(trial: Trial, prediction: Prediction, is_textbook: bool) -> Section:
+def judged(trial: Trial, fitted: Fitted) -> Section:
     """The forecast's errors beside the baselines'."""
-    record, actual = trial.record, trial.counts()
+    record, actual, prediction = trial.record, trial.counts(), fitted.prediction
     forecasts = {
         "forecast": prediction.purchases,
         "run rate": (record.counts - 1) * trial.days / np.maximum(record.today - record.first, 30),
         "RFM groups": _by_rfm(trial),
-        "Pareto/NBD": prediction.purchases if is_textbook else _textbook(trial),
+        _TEXTBOOK: _textbook(trial, fitted),
     }
     methods = [
         {
@@ -79,10 +85,17 @@ def judged(trial: Trial, prediction: Prediction, is_textbook: bool) -> Section:
     }
 
 
-def _textbook(trial: Trial) -> Floats:
-    record = replace(trial.record, pause=0, group=None, schedule=None, log=None)
-    fitted = fit_named("pareto-nbd", record, trial.days)
-    return predict(fitted.forecaster, record, Question(trial.days), fitted.rows).purchases
+def _textbook(trial: Trial, fitted: Fitted) -> Floats:
+    member, record = fitted.forecaster.leader, trial.record
+    plain = not (record.pause or record.schedule or record.log or member.groups)
+    if (
+        plain
+        and fitted.forecaster == Forecaster((member,))
+        and name_of(member.process) == _TEXTBOOK
+    ):
+        return fitted.prediction.purchases
+    record = replace(record, pause=0, group=None, schedule=None, log=None)
+    return fit_named("pareto-nbd", record, Question(trial.days)).prediction.purchases
 
 
 def _by_rfm(trial: Trial) -> Floats:

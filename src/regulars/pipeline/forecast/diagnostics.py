@@ -6,8 +6,8 @@ from regulars.arrays import Floats
 from regulars.errors import NotEnoughData
 from regulars.pipeline.forecast.figures import week_starts
 from regulars.pipeline.handover import Section
-from regulars.repurchase.fitting import fit, inland
-from regulars.repurchase.forecaster import Forecaster, Prediction
+from regulars.repurchase.fitting import fit, start_from
+from regulars.repurchase.forecaster import Forecaster, Prediction, rows_on
 from regulars.repurchase.histories import Histories
 from regulars.repurchase.members import Rows, expected_by_day, newcomer
 from regulars.repurchase.outlook import Question
@@ -24,8 +24,8 @@ _PERCENTILES = [5, 10, 25, 50, 75, 90, 95]
 
 def of_fit(forecaster: Forecaster, record: Record, horizon: int, seed: int) -> Section:
     rng = np.random.default_rng(seed)
-    rows, leader = forecaster.rows(record, horizon), forecaster.leader
-    fitted = replayed_frequencies(rng, leader, rows, _MOST)
+    rows, leader = rows_on(forecaster.calendar, record, horizon), forecaster.leader
+    fitted = sum(m.weight * replayed_frequencies(rng, m, rows, _MOST) for m in forecaster.members)
     return {
         "customers": len(record),
         "gaps": _gaps(record),
@@ -34,7 +34,7 @@ def of_fit(forecaster: Forecaster, record: Record, horizon: int, seed: int) -> S
             "actual": np.bincount(
                 (record.counts - 1).clip(max=_MOST), minlength=_MOST + 1
             ).tolist(),
-            "fitted": fitted.tolist(),
+            "fitted": np.asarray(fitted).tolist(),
         },
         "rates": _rates(rng, leader.process),
         "stability": _stability(rng, leader.process, rows, horizon),
@@ -132,7 +132,9 @@ def _stability(
         if size < 50 or not histories.frequency.any():
             continue
         try:
-            best = fit(inland(process, histories), histories, tolerance=0.01, stiffness=0.3).process
+            best = fit(
+                start_from(process, histories), histories, tolerance=0.01, stiffness=0.3
+            ).process
         except NotEnoughData:
             continue
         purchases = newcomer(best, Question(horizon), histories.pause)[0].purchases[0]

@@ -14,7 +14,7 @@ from regulars.repurchase.members import newcomer
 from regulars.repurchase.process import Process, parameters
 from regulars.repurchase.record import Record
 from regulars.repurchase.uncertainty import by_week, chance_variance, intervals
-from regulars.tables import Shop, date_of
+from regulars.tables import date_of
 
 _WEEKS_SHOWN = 156
 _COHORTS_SHOWN = 36
@@ -23,7 +23,7 @@ _TOP_SHARES = np.array([0, 0.001, 0.01, 0.02, 0.05, *np.arange(1, 11) / 10])
 
 
 def section(
-    model: ForecastModel, shop: Shop, record: Record, prediction: Prediction, columns: pl.DataFrame
+    model: ForecastModel, record: Record, prediction: Prediction, columns: pl.DataFrame
 ) -> Section:
     leader, spending = model.forecaster.leader.process, model.spending
     sums = columns.select(pl.col(pl.Float64).sum()).row(0, named=True)
@@ -59,9 +59,7 @@ def section(
         "concentration": _concentration(columns),
         "groups": _groups(model, record, columns),
         "calendar": _calendar(model),
-        "activity": model.evidence.activity
-        if record.log or record.last_active is not None
-        else None,
+        "activity": model.evidence.activity if record.has_activity else None,
     }
 
 
@@ -183,7 +181,6 @@ def _calendar(model: ForecastModel) -> Section | None:
     if not (calendar := model.forecaster.calendar):
         return None
     return {
-        "weekdays": list(calendar.weekdays) or None,
         "season": [float(np.mean(week)) for week in np.array_split(calendar.season, 52)]
         if calendar.season
         else None,

@@ -5,8 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regulars.repurchase.forecaster import Forecaster, Spending
+from regulars.repurchase.forecaster import Forecaster
 from regulars.repurchase.outlook import Question
+from regulars.repurchase.spending import Spending
 from regulars.repurchase.uncertainty import Errors
 
 
@@ -27,7 +28,6 @@ class Covariate(Struct, frozen=True, omit_defaults=True):
 class Evidence(Struct, frozen=True, omit_defaults=True):
     """What the forecast reads of a shop, beside its purchases."""
 
-    today: int  # when it was fitted
     pause: int = 0
     group_by: str | None = None
     groups: tuple[str, ...] = ()  # those large enough for a fit of their own
@@ -48,4 +48,8 @@ class ForecastModel(Struct, frozen=True):
 
     @property
     def question(self) -> Question:
-        return Question(self.horizon, math.log1p(self.annual_discount_rate) / 365)
+        return question_of(self.horizon, self.annual_discount_rate)
+
+
+def question_of(horizon: int, annual_discount_rate: float) -> Question:
+    return Question(horizon, math.log1p(annual_discount_rate) / 365)

@@ -1,9 +1,10 @@
 """A shop as the forecast's record of it, today or on an earlier day."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from regulars.arrays import Bools, Floats, Ints
 from regulars.history import purchases_until
@@ -11,7 +12,7 @@ from regulars.pipeline.forecast.covariates import describe, schedule, trait
 from regulars.pipeline.forecast.model import Evidence
 from regulars.repurchase.members import SMALLEST_GROUP
 from regulars.repurchase.record import Log, Record, Schedule
-from regulars.tables import Purchases, Shop
+from regulars.tables import Shop
 
 MOST_GROUPS = 1000  # the largest so many get a fit of their own
 
@@ -35,7 +36,6 @@ def evidence_in(
     # A log tells more than a date and can be backtested, unless it holds few of the customers.
     logged = log["customer"].n_unique() if len(log) else 0
     return Evidence(
-        shop.today,
         shop.min_gap,
         group_by,
         tuple(groups),
@@ -43,6 +43,13 @@ def evidence_in(
         "log" if logged > dated / 2 else "last active" if dated else None,
         _log_days(log["day"].to_numpy(), shop.today) if logged > dated / 2 else None,
     )
+
+
+def up_to_date(evidence: Evidence, shop: Shop) -> Evidence:
+    """With the days that a newer shop's activity log covers."""
+    if not evidence.log_days or shop.activity is None or shop.activity.is_empty():
+        return replace(evidence, log_days=None)
+    return replace(evidence, log_days=_log_days(shop.activity["day"].to_numpy(), shop.today))
 
 
 def group_names(shop: Shop, column: str) -> pl.Series:
@@ -75,11 +82,11 @@ class Records:
             names = group_names(shop, evidence.group_by)
             codes = range(len(evidence.groups))
             group = names.replace_strict(evidence.groups, codes, default=-1).to_numpy()
-        if evidence.activity == "log" and shop.activity is not None and len(shop.activity):
-            seen = shop.activity.select("customer", "day").unique().sort("customer", "day")
-            who, day = seen["customer"].to_numpy(), seen["day"].to_numpy()
-            same = evidence.log_days if shop.today == evidence.today else None
-            log = Log(who, day, *(same or _log_days(day, shop.today)))
+        if evidence.log_days and shop.activity is not None:
+            # People who have not bought are numbered after the customers.
+            seen = shop.activity.filter(pl.col("customer") < len(shop.ids))
+            seen = seen.select("customer", "day").unique().sort("customer", "day")
+            log = Log(seen["customer"].to_numpy(), seen["day"].to_numpy(), *evidence.log_days)
         elif evidence.activity and shop.last_active is not None:
             last_active = shop.last_active.cast(pl.Float64).to_numpy()
         changes = schedule(shop, evidence.covariates, varying) if evidence.covariates else None
@@ -104,26 +111,22 @@ class Records:
 
         A last-active date tells of the day of the export, so it is left out.
         """
-        purchases = purchases_until(self.shop, day)
+        purchases, log = purchases_until(self.shop, day), self.log
+        kept = np.zeros(len(self.shop.ids), dtype=bool)
+        kept[purchases.customer] = True
         if among is not None:
-            kept = np.flatnonzero(among[purchases.customer])
-            amount = None if purchases.amount is None else purchases.amount[kept]
-            purchases = Purchases(purchases.customer[kept], purchases.day[kept], amount, None, None)
-        known = np.zeros(len(self.shop.ids), dtype=bool)
-        known[purchases.customer] = True
-        who, number = np.flatnonzero(known), np.cumsum(known) - 1
-        group = None if self.group is None else self.group[who]
-        record = Record(
-            day, number[purchases.customer], purchases.day, purchases.amount, self.pause, group
+            kept &= among
+        if log:
+            past = log.day <= day
+            log = Log(log.customer[past], log.day[past], log.first_day, min(log.last_day, day))
+        everyone = Record(
+            day,
+            purchases.customer,
+            purchases.day,
+            purchases.amount,
+            self.pause,
+            self.group,
+            self.schedule,
+            log if log and len(log.day) else None,
         )
-        if changes := self.schedule:
-            rows = known[changes.customer]
-            changes = Schedule(
-                number[changes.customer[rows]], changes.day[rows], changes.values[:, rows]
-            )
-        if log := self.log:
-            rows = known[log.customer] & (log.day <= day)
-            log = Log(
-                number[log.customer[rows]], log.day[rows], log.first_day, min(log.last_day, day)
-            )
-        return replace(record, schedule=changes, log=log if log and len(log.day) else None), who
+        return everyone.only(kept), np.flatnonzero(kept)

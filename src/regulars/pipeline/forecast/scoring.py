@@ -2,17 +2,17 @@
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from regulars.arrays import Floats
 from regulars.options.forecast import ForecastOptions
 from regulars.pipeline.forecast import figures, wording
 from regulars.pipeline.forecast.model import ForecastModel
-from regulars.pipeline.forecast.records import Records
+from regulars.pipeline.forecast.records import Records, up_to_date
 from regulars.pipeline.forecast.side_tables import varying_covariates
 from regulars.pipeline.handover import Section, Stage
 from regulars.repurchase.forecaster import Prediction, predict
 from regulars.repurchase.interval import purchase_interval
-from regulars.repurchase.members import Rows
 from regulars.repurchase.record import Record
 from regulars.tables import Shop
 
@@ -21,24 +21,28 @@ def score_forecast(
     model: ForecastModel, shop: Shop, options: ForecastOptions | None = None
 ) -> Stage[ForecastModel]:
     """Of the `options`, only the table of covariates that change is read."""
-    columns, summary = scored(model, shop, _record(model, shop, options))
+    model = replace(model, evidence=up_to_date(model.evidence, shop))
+    record = _record(model, shop, options)
+    columns, summary = scored(model, record, predict(model.forecaster, record, model.question))
     return Stage(wording.worded(summary, shop.currency), model, columns)
 
 
 def forecast_columns(
     model: ForecastModel, shop: Shop, options: ForecastOptions | None = None
 ) -> pl.DataFrame:
-    """The customers' columns alone. Each row depends only on the model and that customer's data."""
+    """The customers' columns alone. Each row depends only on the model and that customer's data.
+
+    An activity log is taken to cover the model's `evidence.log_days`.
+    """
     record = _record(model, shop, options)
     return _columns(model, record, predict(model.forecaster, record, model.question))
 
 
 def scored(
-    model: ForecastModel, shop: Shop, record: Record, rows: Rows | None = None
+    model: ForecastModel, record: Record, prediction: Prediction
 ) -> tuple[pl.DataFrame, Section]:
-    prediction = predict(model.forecaster, record, model.question, rows)
     columns = _columns(model, record, prediction)
-    return columns, figures.section(model, shop, record, prediction, columns)
+    return columns, figures.section(model, record, prediction, columns)
 
 
 def _record(model: ForecastModel, shop: Shop, options: ForecastOptions | None) -> Record:
@@ -49,6 +53,8 @@ def _record(model: ForecastModel, shop: Shop, options: ForecastOptions | None) -
 def _columns(model: ForecastModel, record: Record, prediction: Prediction) -> pl.DataFrame:
     outlook, place = prediction.outlook, prediction.place
     low, high = purchase_interval(outlook, model.forecaster.leader.process.regularity)
+    high = high.clip(max=record.most_in(model.horizon))
+    low = np.minimum(low, high)
     next_day = record.today + np.ceil(np.exp(outlook.log_wait) - 1e-9).astype(np.int32)
     purchases, lifetime = prediction.purchases, outlook.lifetime[place]
     spend: Floats | None = None

@@ -1,5 +1,7 @@
 """Fit a forecast to a shop, judge it on the shop's own past, and score the customers."""
 
+from contextlib import suppress
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -9,16 +11,17 @@ from regulars.options.forecast import ForecastOptions
 from regulars.phrases import count
 from regulars.pipeline.forecast import diagnostics, side_tables, wording
 from regulars.pipeline.forecast.backtest import Past, judged
-from regulars.pipeline.forecast.model import Evidence, ForecastModel
+from regulars.pipeline.forecast.model import Evidence, ForecastModel, question_of
 from regulars.pipeline.forecast.records import Records, evidence_in
 from regulars.pipeline.forecast.scoring import scored
 from regulars.pipeline.handover import Section, Stage
-from regulars.repurchase.forecaster import fit_spending, predict
+from regulars.repurchase.auto import fit_auto
 from regulars.repurchase.named import Fitted, fit_named
 from regulars.repurchase.outlook import Question
-from regulars.repurchase.process import parameters, standard_errors
+from regulars.repurchase.process import name_of, parameters, standard_errors
 from regulars.repurchase.record import Record
-from regulars.repurchase.uncertainty import Miss, chance_variance, errors_from, parameter_error
+from regulars.repurchase.spending import fit_spending
+from regulars.repurchase.uncertainty import Miss, errors_from, log_variance, parameter_error
 from regulars.tables import Shop
 
 FEWEST_CUSTOMERS = 30
@@ -39,24 +42,27 @@ def forecast_shop(
     records = Records.of(shop, evidence, varying)
     record, horizon = records.today(), options.horizon
     _check_enough(record)
-    name = "pareto-nbd" if options.model == "auto" else options.model
+
+    def fit(record: Record, question: Question, past: Past) -> Fitted:
+        if options.model == "auto":
+            return fit_auto(record, question, promotions, past.now, past.trial)
+        return fit_named(options.model, record, question, promotions)
 
     past = Past.of(records, seed)
     span = record.today - record.opened
-    days = span // 2 if options.equal_halves else min(horizon, span // 3)
+    days = span // 2 if options.equal_halves else min(max(horizon, 7), span // 3)
     trial = past.trial(record.today - days, days)
     backtest, checks, misses = None, {}, []
     if trial.is_telling:
-        with progress.step("Backtesting"):
-            then = fit_named(name, trial.record, days, promotions)
-            prediction = predict(then.forecaster, trial.record, Question(days), then.rows)
-            backtest = judged(trial, prediction, False)
-            checks = diagnostics.of_holdout(then.forecaster, trial, prediction)
-            variance = chance_variance(prediction, 1) / prediction.daily.sum() ** 2
-            variance += parameter_error(then.fit, then.rows.histories, days) ** 2
-            misses = [Miss(prediction.daily, trial.daily(), variance)]
+        with progress.step("Backtesting"), suppress(NotEnoughData):
+            then = fit(trial.record, Question(days), past.as_of(trial.record.today))
+            backtest = judged(trial, then)
+            checks = diagnostics.of_holdout(then.forecaster, trial, then.prediction)
+            variance = log_variance(then.fit, then.rows.histories, then.prediction)
+            misses = [Miss(then.prediction.daily, trial.daily(), variance)]
     with progress.step("Fitting"):
-        fitted = fit_named(name, record, horizon, promotions)
+        fitted = fit(record, question_of(horizon, options.annual_discount_rate), past)
+    misses += fitted.misses
     model = ForecastModel(
         options.model,
         horizon,
@@ -68,7 +74,7 @@ def forecast_shop(
         errors_from(parameter_error(fitted.fit, fitted.rows.histories, horizon), misses),
     )
     with progress.step("Scoring"):
-        columns, summary = scored(model, shop, record, fitted.rows)
+        columns, summary = scored(model, record, fitted.prediction)
     summary |= _estimates(fitted, record, evidence)
     summary |= {
         "sample": None if past.among is None else len(past.now),
@@ -119,6 +125,7 @@ def _estimates(fitted: Fitted, record: Record, evidence: Evidence) -> Section:
         "covariates": effects,
         "members": [
             {
+                "name": name_of(m.process),
                 "weight": m.weight,
                 "regularity": m.process.regularity,
                 "params": parameters(m.process),
