@@ -17,8 +17,11 @@ def distinct(column: pl.Series) -> tuple[pl.Series, pl.Series]:
     """A column's distinct values as text, and each row's position among them."""
     if not isinstance(column.dtype, pl.Categorical):
         column = column.cast(pl.String).cast(new_categories())
-    assert isinstance(column.dtype, pl.Categorical)
-    return column.dtype.categories.to_series(), column.to_physical()
+    codes = column.to_physical()
+    size = codes.to_frame().select(pl.first().max() + 1).item() or 0
+    return pl.int_range(size, dtype=pl.UInt32, eager=True).cat.to(column.dtype).cast(
+        pl.String
+    ), codes
 
 
 def new_categories() -> pl.Categorical:
