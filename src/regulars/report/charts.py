@@ -14,12 +14,21 @@ BLUE, ORANGE, SKY, GREEN = "#0072b2", "#e69f00", "#56b4e9", "#009e73"
 PURPLE, RED = "#cc79a7", "#d55e00"
 INK, GREY, PALE = "#1c2733", "#7d8894", "#c9d0d8"
 _SERIES = (SKY, BLUE, ORANGE, GREEN, PURPLE, RED)
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_DASHES = ("solid", "dash", "dot")
 _FONT = 'Inter, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 
 # d3 number formats.
 PERCENT, WHOLE, DECIMAL = ".1~%", ",.0f", ",.3~r"
 _TICKS = {PERCENT: ".2~%", WHOLE: "", DECIMAL: ""}
+
+
+@dataclass(frozen=True)
+class Key:
+    """An entry of a legend."""
+
+    name: str
+    colour: str
+    shape: str  # "box", "point", or a line's dash
 
 
 @dataclass(frozen=True)
@@ -39,9 +48,14 @@ class Chart:
         rows = len(self.y.get("ticktext", ()))
         return max(240, 90 + 34 * rows) if rows else 340 if self.wide else 300
 
+    @property
+    def keys(self) -> list[Key]:
+        """The legend, which one series alone does not need."""
+        keys = [_key(trace) for trace in self.traces if trace.get("showlegend", True)]
+        return keys if len(keys) > 1 else []
+
     def spec(self) -> Spec:
-        """The figure without its title, which the page sets as text that can wrap."""
-        named = [trace for trace in self.traces if trace.get("showlegend", True)]
+        """The figure without its title and legend, which the page sets as text that can wrap."""
         layout = {
             "height": self.height,
             "font": {"family": _FONT, "size": 12, "color": "#4d5966"},
@@ -50,18 +64,10 @@ class Chart:
             "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
             "xaxis": {"showgrid": False, "showline": True, "zeroline": False} | self.x,
             "yaxis": self.y,
-            "showlegend": len(named) > 1,
-            "legend": {
-                "orientation": "h",
-                "traceorder": "normal",
-                "x": 0,
-                "xref": "container",
-                "y": 1.03,
-                "yanchor": "bottom",
-            },
+            "showlegend": False,
             "hovermode": "closest" if "ticktext" in self.y else "x unified",
             "hoverlabel": {"bgcolor": "white", "bordercolor": PALE, "font": {"color": INK}},
-            "bargap": 0.3,
+            "bargap": 0.35,
             "barcornerradius": 2,
             "dragmode": False,
         }
@@ -69,17 +75,27 @@ class Chart:
         return spec
 
     def titled_spec(self) -> Spec:
-        """The figure with its title, to stand alone."""
+        """The figure with its title and legend, to stand alone."""
         spec = self.spec()
         title = {"text": textwrap.fill(self.title, 70), "x": 0.01, "y": 0.95, "yanchor": "top"}
         spec["layout"] |= {
             "title": _as_text(title | {"font": {"size": 16, "color": INK}}),
-            "height": self.height + 120,
-            "margin": {"l": 8, "r": 16, "t": 110, "b": 8},
+            "height": self.height + 90,
+            "margin": {"l": 8, "r": 16, "t": 90, "b": 8},
+            "showlegend": bool(self.keys),
+            "legend": {"traceorder": "normal"},
             "dragmode": "zoom",
             "template": "none",
         }
         return spec
+
+
+def _key(trace: Spec) -> Key:
+    if "line" in trace:
+        return Key(trace["name"], trace["line"]["color"], trace["line"]["dash"])
+    if "fillcolor" in trace:
+        return Key(trace["name"], trace["fillcolor"], "box")
+    return Key(trace["name"], trace["marker"]["color"], "point" if "mode" in trace else "box")
 
 
 def _as_text(value: Any) -> Any:
@@ -149,7 +165,8 @@ def line(name: str, x: Values, y: Values, colour: str, dash: str = "solid", **mo
     return {"type": "scatter", "mode": mode, "name": name, "x": x, "y": y, "line": style} | more
 
 
-def band(name: str, x: Values, low: Values, high: Values, colour: str, **more: Any) -> Spec:
+def band(name: str, x: Values, low: Values, high: Values, colour: str) -> Spec:
+    """An interval. One with no name is fainter, to lie among others, and is not in the legend."""
     red, green, blue = bytes.fromhex(colour[1:])
     return {
         "type": "scatter",
@@ -158,9 +175,10 @@ def band(name: str, x: Values, low: Values, high: Values, colour: str, **more: A
         "x": [*x, *x[::-1]],
         "y": [*high, *low[::-1]],
         "fill": "toself",
-        "fillcolor": f"rgba({red},{green},{blue},0.16)",
+        "fillcolor": f"rgba({red},{green},{blue},{0.16 if name else 0.08})",
         "hoverinfo": "skip",
-    } | more
+        "showlegend": bool(name),
+    }
 
 
 def bars(name: str, x: Values, y: Values, colour: str | Sequence[str], **more: Any) -> Spec:
@@ -181,7 +199,7 @@ def ranking(values: Values, labels: Sequence[str], colour: str | Sequence[str]) 
 def dots(name: str, x: Values, y: Values, colour: str | Sequence[str], **more: Any) -> Spec:
     marker = {"color": colour, "size": 9, "line": {"color": "white", "width": 1}}
     trace = {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker}
-    return trace | more
+    return trace | {"cliponaxis": False} | more
 
 
 def whiskers(intervals: Sequence[Spec], colour: str = INK) -> Spec:

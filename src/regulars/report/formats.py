@@ -35,11 +35,11 @@ def fixed(value: float | None, decimals: int = 3) -> str:
 
 
 def estimate(value: float | None, error: float | None = None) -> str:
-    """A parameter to three digits, with its standard error where it has one."""
+    """A parameter to three digits, with any standard error on a second line."""
     if value is None:
         return MISSING
     shown = whole(value) if 1000 <= abs(value) < 1e9 else _minus(f"{value:.3g}")
-    return f"{shown} ± {estimate(float(f'{error:.2g}'))}" if error else shown
+    return f"{shown}\n± {estimate(float(f'{error:.2g}'))}" if error else shown
 
 
 def reward(value: float | None) -> str:

@@ -147,7 +147,8 @@ def _chapters(summary: Summary) -> Iterator[Chapter]:
     for name, (label, title, parts) in _CHAPTERS.items():
         keys = () if name in _QUESTIONS else ("answer", "trust", "next")
         if section := summary.get(name):
-            lead = [section[key] for key in keys if section.get(key)]
+            # The actions' answer only lists the figures that their chapter shows.
+            lead = [section[key] for key in keys[name == "actions" :] if section.get(key)]
             yield Chapter(name, label, title, lead, section.get("notes", ()), list(parts(summary)))
         elif keys and (reason := summary.get("skipped", {}).get(name)):
             yield Chapter(name, label, title, [reason], (), ())

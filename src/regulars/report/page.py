@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _ROWS_IN_NOTEBOOK = 5
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _COMMAND_OR_OPTION = re.compile(r"`(regulars [a-z -]+)`|(?<![\w-])(--[a-z][a-z-]+)")
 
 
@@ -66,8 +67,9 @@ def _cell(value: object) -> str:
 
 
 def _prose(sentence: str) -> Markup:
-    """A sentence with its commands and options set as code."""
-    return Markup(_COMMAND_OR_OPTION.sub(r"<code>\1\2</code>", str(escape(sentence))))
+    """A sentence with its commands and options set as code, and its dates unbroken."""
+    text = _COMMAND_OR_OPTION.sub(r"<code>\1\2</code>", str(escape(sentence)))
+    return Markup(_DATE.sub(r"<time>\g<0></time>", text))
 
 
 @cache

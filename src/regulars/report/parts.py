@@ -25,6 +25,7 @@ class Table:
     title: str
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
+    """In a cell, what follows a line break is small print."""
     caption: str = ""
     wide: bool = True
     labels: int = 1

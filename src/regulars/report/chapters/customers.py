@@ -6,21 +6,22 @@ from typing import Any
 from regulars.report.formats import Money, Summary, capital, quantity, reward, share, whole
 from regulars.report.parts import Fact, Facts, Part, Table
 
+_WHO = {
+    "welcome": "New customers",
+    "nudge to the next tier": "Nearly there",
+    "win back": "Repeat buyers who have gone quiet",
+    "leave alone": "Everyone else",
+}
+
 
 def actions(summary: Summary) -> Iterator[Part]:
-    money = Money.of(summary)
-    yield Facts(
-        [
-            Fact(
-                whole(group["customers"]),
-                capital(group["action"]),
-                f"Expected to spend {money.short(group['expected_spend'])}"
-                if "expected_spend" in group
-                else "",
-            )
-            for group in summary["actions"]["groups"]
-        ]
-    )
+    money, facts = Money.of(summary), []
+    for group in summary["actions"]["groups"]:
+        who = _WHO[group["action"]]
+        if "expected_spend" in group:
+            who += f", expected to spend {money.short(group['expected_spend'])}"
+        facts.append(Fact(whole(group["customers"]), capital(group["action"]), who))
+    yield Facts(facts)
 
 
 def named(summary: Summary) -> Iterator[Part]:

@@ -22,7 +22,6 @@ from regulars.report.parts import SAVED, Badge, Fact, Facts, Headline, Part, Tab
 _CLOSE, _FAR = 0.1, 0.25  # a backtest's miss, as a share of what happened
 _LEVEL = 0.005  # errors nearer than this are a tie
 _GROUPS_DRAWN = 10
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _METHODS = {
     "forecast": "This forecast",
     "run rate": "Own run rate",
@@ -93,7 +92,7 @@ def _facts(forecast: Section, money: Money) -> Iterator[Fact]:
         )
     yield Fact(
         whole(buyers["horizon"]),
-        f"Will buy within {count(horizon, 'day')}",
+        f"Buyers in {count(horizon, 'day')}",
         f"{whole(buyers['30'])} within 30 days, {whole(buyers['90'])} within 90",
     )
     yield Fact(
@@ -257,7 +256,6 @@ def _groups(groups: Section, horizon: int, money: Money) -> Iterator[Part]:
 
 
 def _calendar(calendar: Section) -> Iterator[Part]:
-    pace = axis("Pace of buying (1 is usual)")
     if season := calendar["season"]:
         weeks = [date(2001, 1, 4) + timedelta(7 * week) for week in range(len(season))]
         peak = max(season)
@@ -267,17 +265,7 @@ def _calendar(calendar: Section) -> Iterator[Part]:
             "The season that the forecast learnt from your history.",
             [line("Pace", [week.isoformat() for week in weeks], season, BLUE)],
             charts.dates("Time of year") | {"tickformat": "%b", "hoverformat": "%-d %b"},
-            pace,
-        )
-    if weekdays := calendar["weekdays"]:
-        best = weekdays.index(max(weekdays))
-        yield Chart(
-            "weekdays",
-            f"{date(2001, 1, 1 + best):%A} is the busiest day of the week",
-            "The weekly rhythm that the forecast learnt from your history.",
-            [charts.bars("Pace", _WEEKDAYS, weekdays, BLUE)],
-            charts.categories("Day"),
-            pace,
+            axis("Pace of buying (1 is usual)"),
         )
     if promotions := calendar["promotions"]:
         yield Table(

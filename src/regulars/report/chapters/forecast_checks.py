@@ -128,8 +128,8 @@ def _purchase_rates(rates: Section) -> Chart:
     low, high = (quantity(spread["percentiles"][end]) for end in ("10", "90"))
     return _spread(
         "purchase_rates",
-        f"Most active customers buy {low} to {high} times a year",
-        "The fitted spread of purchase rates; eight customers in ten are in that range.",
+        f"Most customers buy {low} to {high} times a year",
+        "The fitted spread of purchase rates while active. Eight in ten are in that range.",
         spread,
         axis("Purchases a year while active"),
     )

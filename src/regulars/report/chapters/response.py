@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from regulars.phrases import count, number
 from regulars.report import charts
-from regulars.report.charts import BLUE, INK, ORANGE, PERCENT, Chart, axis
-from regulars.report.formats import MISSING, Section, Summary, reward, share, whole
+from regulars.report.charts import BLUE, GREY, INK, ORANGE, PERCENT, Chart, axis
+from regulars.report.formats import MISSING, Section, Summary, capital, reward, share, whole
 from regulars.report.parts import Badge, Headline, Part, Table
 
 _BADGES = {
@@ -20,12 +20,11 @@ def headline(summary: Summary) -> Headline:
     badge = _BADGES[response["verdict"]]
     if response["verdict"] != "measured":
         return Headline("Not measured", "it takes a randomised test", badge)
-    base, *others = response["effects"]
-    point = others[len(others) // 2]
+    base, point = response["effects"][0], response["effects"][_typical(response)]
     names = (offer_name(each["offer"], response) for each in (base, point))
     return Headline(
         f"{share(base['estimate'])} → {share(point['estimate'])}",
-        "buy, from {} to {}".format(*names),
+        "buy with {}, and with {}".format(*names),
         badge,
     )
 
@@ -46,13 +45,18 @@ def offer_name(offer: float, response: Section) -> str:
     return reward(offer) if _is_discount(response) else f"an offer of {number(offer)}"
 
 
+def _typical(response: Section) -> int:
+    """The place of the middle offer, leaving the smallest aside."""
+    return (len(response["effects"]) + 1) // 2
+
+
 def _is_discount(response: Section) -> bool:
     return all(0 <= level["offer"] < 1 for level in response["levels"])
 
 
 def _hedged(finding: str, response: Section) -> str:
     if response["verdict"] == "measured":
-        return finding[0].upper() + finding[1:]
+        return capital(finding)
     return f"If the model is right, {finding}"
 
 
@@ -89,7 +93,7 @@ def _curve(response: Section) -> Chart:
 def _levels(response: Section) -> Table:
     return Table(
         "Offer by offer",
-        ["Offer", "Recorded", "Bought", "Fitted share who buy"],
+        ["Offer", "Times recorded", "Bought", "On the curve"],
         [
             [
                 offer_name(level["offer"], response).capitalize(),
@@ -99,25 +103,28 @@ def _levels(response: Section) -> Table:
             ]
             for level, effect in zip(response["levels"], response["effects"], strict=True)
         ],
-        "The share who bought is known only where non-buyers' offers were recorded too.",
+        "What was recorded beside what the curve says."
+        if all(level["rate"] for level in response["levels"])
+        else "The share who bought is not known, since not every non-buyer's offer was recorded.",
         wide=False,
     )
 
 
 def _by_tier(response: Section) -> Chart:
-    names = [tier["name"] for tier in response["tiers"]]
-    slopes = [tier["sensitivity"] for tier in response["tiers"]]
-    most = max(range(len(names)), key=lambda k: slopes[k]["low"])
-    least = min(range(len(names)), key=lambda k: slopes[k]["high"])
-    finding = "no tier clearly responds more than another"
-    if slopes[most]["low"] > slopes[least]["high"]:
-        finding = f"tier {names[most]} responds more than {names[least]}"
+    tiers, shown = response["tiers"], _typical(response)
+    most = max(tiers, key=lambda tier: tier["sensitivity"]["low"])
+    least = min(tiers, key=lambda tier: tier["sensitivity"]["high"])
+    finding = "no tier is clearly more sensitive than another"
+    if most["sensitivity"]["low"] > least["sensitivity"]["high"]:
+        finding = f"tier {most['name']} is more sensitive than {least['name']}"
+    before, after = ([tier["effects"][k] for tier in tiers] for k in (0, shown))
+    names = [capital(offer_name(each[0]["offer"], response)) for each in (before, after)]
     return Chart(
         "response_by_tier",
         _hedged(finding, response),
-        "Further right is a stronger response. Lines are 95% intervals; a small tier leans on the "
-        "others.",
-        [charts.ranges("Sensitivity", slopes, BLUE)],
-        axis("Log-odds per unit of offer", zeroline=True),
-        charts.rows("Tier", names),
+        "Sensitivity compares the odds of buying. Lines are 95% intervals, and a small tier leans "
+        "on the others.",
+        [charts.ranges(names[0], before, GREY), charts.ranges(names[1], after, BLUE)],
+        axis("Share who buy", PERCENT),
+        charts.rows("Tier", [tier["name"] for tier in tiers]),
     )

@@ -1,12 +1,12 @@
 """Each tier's reward, what it earns, where it breaks even, and the what-ifs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regulars.phrases import count
 from regulars.report import charts
 from regulars.report.charts import INK, PERCENT, WHOLE, Chart, axis, line
-from regulars.report.formats import MISSING, Money, Section, Summary, reward, share, whole
+from regulars.report.formats import MISSING, Money, Section, Summary, capital, reward, share, whole
 from regulars.report.parts import SAVED, Badge, Fact, Facts, Headline, Part, Table, WhatIf
 
 _MOST_BANDS = 3  # more intervals than this hide each other
@@ -20,7 +20,7 @@ _BADGES = {
 _ACCOUNTS = {
     "added_sales": "Added sales, at list price",
     "reward_cost": "Cost of the rewards",
-    "paid_anyway": "… paid on purchases made anyway",
+    "paid_anyway": "Of that, on purchases made anyway",
     "added_cost": "Added cost of rewards",
     "added_profit": "Added profit",
 }
@@ -55,11 +55,10 @@ def _advice(rewards: Section, money: Money) -> Iterator[Chart | Table]:
     yield _plan(rewards, money)
     tiers = [(k, tier) for k, tier in enumerate(rewards["tiers"]) if tier["customers"]]
     if rewards["versus_present"]:
+        yield _accounts(rewards, money)
         yield _gains(rewards, tiers, money)
     if any(tier["break_even"]["lift"] is not None for _, tier in tiers):
         yield _break_even(tiers)
-    if rewards["versus_present"]:
-        yield _accounts(rewards, money)
 
 
 def _period(rewards: Section) -> str:
@@ -78,15 +77,15 @@ def _plan(rewards: Section, money: Money) -> Table:
         columns[name] = [reward(tier["best_reward"]) for tier in tiers]
     if rewards["list_price"] != 1:
         columns["Price"] = [money(tier["price"]) for tier in tiers]
-    columns["Breaks even if sales rise"] = [
-        MISSING if at["lift"] is None else f"{share(at['lift'])} at {reward(at['reward']).lower()}"
+    columns["Rise in sales to break even"] = [
+        MISSING if at["lift"] is None else f"{share(at['lift'])}\nat {reward(at['reward']).lower()}"
         for at in (tier["break_even"] for tier in tiers)
     ]
     caption = "A reward is paid on every purchase, including those that would be made anyway."
     if rewards["margin"] is not None:
         caption += f" The margin before rewards is {share(rewards['margin'])}."
     rows = list(zip(*columns.values(), strict=True))
-    return Table("Rewards by tier", list(columns), rows, caption)
+    return Table("Rewards by tier", list(columns), rows, caption, wide=False)
 
 
 def _gains(rewards: Section, tiers: list[tuple[int, Section]], money: Money) -> Chart:
@@ -95,7 +94,7 @@ def _gains(rewards: Section, tiers: list[tuple[int, Section]], money: Money) -> 
         x, gain, colour = tier["curve"]["reward"], tier["curve"]["gain"], charts.colour(k)
         traces.append(line(tier["name"], x, gain["estimate"], colour, charts.dash(k)))
         if gain["low"] and len(tiers) <= _MOST_BANDS:
-            traces.append(charts.band("", x, gain["low"], gain["high"], colour, showlegend=False))
+            traces.append(charts.band("", x, gain["low"], gain["high"], colour))
         nearest = min(x, key=lambda value: abs(value - tier["best_reward"]))
         chosen.append((nearest, gain["estimate"][x.index(nearest)]))
     best, gains = zip(*chosen, strict=True)
@@ -145,24 +144,26 @@ def _accounts(rewards: Section, money: Money) -> Table:
     def cell(sums: Section) -> str:
         if sums["low"] is None or money.short(sums["low"]) == money.short(sums["high"]):
             return money(sums["estimate"])
-        return f"{money(sums['estimate'])} ({money(sums['low'])} to {money(sums['high'])})"
+        return (
+            f"{money(sums['estimate'])}\n{money.short(sums['low'])} to {money.short(sums['high'])}"
+        )
 
-    baselines = {"Against today": rewards["versus_present"]}
+    baselines, notes = {"Against today": rewards["versus_present"]}, []
     if any(tier["present_reward"] for tier in rewards["tiers"]):
         baselines["Against no programme"] = rewards["versus_none"]
-    else:
-        baselines = {"Against today, which is no programme": rewards["versus_present"]}
     rows = [
         [label, *(cell(sums[key]) for sums in baselines.values())]
         for key, label in _ACCOUNTS.items()
         if rewards["versus_present"][key] and (key != "added_cost" or len(baselines) > 1)
     ]
-    caption = ""
+    if len(baselines) == 1:
+        notes.append("Today there is no programme.")
     if rewards["versus_present"]["gain"]["low"] is not None:
-        caption = f"In brackets: the {share(rewards['level'])} interval."
+        notes.append(f"Under each sum is its {share(rewards['level'])} interval.")
     if rewards["recommendation"] == "keep":
-        caption += " The advice is still to keep the present rewards."
-    return Table(f"The best plan's accounts{_period(rewards)}", ["", *baselines], rows, caption)
+        notes.append("The advice is still to keep the present rewards.")
+    title = f"The best plan's accounts{_period(rewards)}"
+    return Table(title, ["", *baselines], rows, " ".join(notes), wide=False)
 
 
 def _what_if(rewards: Section, money: Money) -> WhatIf:
@@ -170,7 +171,7 @@ def _what_if(rewards: Section, money: Money) -> WhatIf:
     responses = {plan["sensitivity"]: plan["label"] for plan in grid["plans"]}
     influences = grid["influences"]
     own = "As assumed" if any(tier["influence"] for tier in rewards["tiers"]) else "Not at all"
-    plans = {}
+    plans: dict[tuple[int, int], Sequence[Facts]] = {}
     for plan in grid["plans"]:
         offers = zip(rewards["tiers"], plan["rewards"], strict=True)
         sums = [
@@ -184,7 +185,7 @@ def _what_if(rewards: Section, money: Money) -> WhatIf:
             Facts(sums, f"Against today{_period(rewards)}"),
         ]
     return WhatIf(
-        [label[0].upper() + label[1:] for label in responses.values()],
+        [capital(label) for label in responses.values()],
         [own if value is None else f"By {share(value)}" for value in influences],
-        dict(plans),
+        plans,
     )

@@ -17,10 +17,10 @@ def parts(summary: Summary) -> Iterator[Part]:
     if "raw" not in tiers:
         return
     names = [rung["name"] for rung in tiers["ladder"]]
-    if evidence := tiers.get("evidence"):
-        yield from _held_out(evidence, names)
     if (stability := tiers.get("stability")) and stability["thresholds"]:
         yield _thresholds(stability)
+    if evidence := tiers.get("evidence"):
+        yield from _held_out(evidence, names)
     for category in tiers["categories"] or [None]:
         yield _coefficients(tiers, names, category)
     if not tiers["categories"] and any(
@@ -72,9 +72,10 @@ def _baselines(evidence: Section) -> Chart:
 
 def _number_of_tiers(tried: list[Section]) -> Chart:
     sizes, gains = ([each[key] for each in tried] for key in ("tiers", "gain"))
+    best = sizes[gains.index(max(gains))]
     return Chart(
         "number_of_tiers",
-        f"Held-out customers are best foretold with {count(sizes[gains.index(max(gains))], 'tier')}",
+        f"Held-out customers are best foretold with {count(best, 'tier')}",
         "A small gain does not justify another tier.",
         [charts.bars("Gain", [str(size) for size in sizes], gains, BLUE)],
         charts.categories("Number of tiers"),
@@ -106,7 +107,7 @@ def _calibration(groups: list[Section], styles: list[tuple[str, str]]) -> Chart:
     return Chart(
         "calibration",
         f"Overall, stated chances are within {count(max(100 * gap, 1), 'point')} of what happened",
-        "Held-out customers in bins of their chance of buying. On the dotted line is exact.",
+        "Held-out customers in bins of their chance of buying. The diagonal is a perfect match.",
         [
             line(group["name"], each["predicted"], each["observed"], *style)
             for group, each, style in zip(groups, bins, styles, strict=True)
@@ -123,10 +124,10 @@ def _scores(groups: list[Section]) -> Table:
         "The ladder beside the baselines",
         ["Model", *(group["name"] for group in groups)],
         [
-            [models[0]["label"], *(f"{fixed(m['auc'])} / {fixed(m['log_loss'])}" for m in models)]
+            [models[0]["label"], *(f"{fixed(m['auc'])}\n{fixed(m['log_loss'])}" for m in models)]
             for models in zip(*(group["models"] for group in groups), strict=True)
         ],
-        "AUC (higher is better) / log loss (lower is better), on held-out customers.",
+        "AUC (higher is better) above log loss (lower is better), on held-out customers.",
     )
 
 
@@ -175,6 +176,7 @@ def _thresholds(stability: Section) -> Table:
         ],
         f"The ladder was found again in {count(stability['resamples'], 'bootstrap resample')}, and "
         f"was the very same in {share(stability['same_ladder'], 0)} of them.",
+        wide=False,
         labels=4,
     )
 
@@ -206,8 +208,9 @@ def _effects(coefficients: list[Section], names: list[str]) -> Chart:
     terms = terms[:_TERMS_DRAWN]
     return Chart(
         "coefficients",
-        f"The strongest sign of buying is {terms[0]}",
-        "The largest effects, with their median and middle 90% over the bootstrap resamples.",
+        f"The term with most weight is {terms[0]}",
+        "Medians and the middle 90% over the bootstrap resamples. Terms of one feature can offset "
+        "each other.",
         [
             charts.ranges(
                 name,
