@@ -13,6 +13,7 @@ from regulars.phrases import count
 from regulars.pipeline.handover import Section, Tiering
 from regulars.pipeline.response.plan_wording import instructions, plan_sentences
 from regulars.response.experiment import arm_size, assign, detectable_rate
+from regulars.rewards.accounts import break_even_lift
 from regulars.tables import Shop, date_of
 
 MOST_ARMS = 10
@@ -37,13 +38,16 @@ def size_shop_experiment(
     size = min(options.arm_size or needed, eligible // len(offers))
     sales = None if usual.spend is None else size * usual.spend
     start = _start(shop, options)
+    detectable = detectable_rate(usual.rate, size, options.power)
+    # Without a margin, a rise by half stands for one that would pay.
+    paying = max(options.lift, _break_even(offers[-1], margin) or 0.5)
     plan: Section = {
         "arms": [
             {
                 "offer": offer,
                 "customers": size,
                 "cost": None if sales is None else sales * offer,
-                "break_even_lift": offer / (margin - offer) if margin and offer < margin else None,
+                "break_even_lift": _break_even(offer, margin),
             }
             for offer in offers
         ],
@@ -52,7 +56,8 @@ def size_shop_experiment(
         "too_small": eligible // len(offers) < needed,
         "buying_rate": usual.rate,
         "target_rate": lifted,
-        "detectable_rate": detectable_rate(usual.rate, size, options.power),
+        "detectable_rate": detectable,
+        "worthwhile": size >= needed or (detectable or np.inf) <= usual.rate * (1 + paying),
         "power": options.power,
         "window": window,
         "duration": 3 * window,
@@ -98,8 +103,8 @@ def _offers(options: ExperimentOptions, margin: float | None) -> list[float]:
     """No offer, then the arms. No reward above about half the margin is likely to be the best."""
     if not options.arms:
         step = 5 if (margin or 0.2) >= 0.2 else 1
-        top = max(round(50 * (margin or 0.2) / step + 1e-9), 1)
-        return sorted({0.0, (top + 1) // 2 * step / 100, top * step / 100})
+        top = max(int(50 * (margin or 0.2) / step + 1e-9), 1)
+        return sorted({0.0, top // 2 * step / 100, top * step / 100})
     offers = sorted({0.0, *options.arms})
     if not 2 <= len(offers) <= MOST_ARMS + 1 or not all(0 <= offer < 1 for offer in offers):
         raise InputError(
@@ -107,6 +112,10 @@ def _offers(options: ExperimentOptions, margin: float | None) -> list[float]:
             "10% off. The control group is added."
         )
     return offers
+
+
+def _break_even(offer: float, margin: float | None) -> float | None:
+    return None if margin is None else break_even_lift(margin, 0.0, offer)
 
 
 def _start(shop: Shop, options: ExperimentOptions) -> date:

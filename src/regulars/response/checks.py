@@ -72,9 +72,14 @@ def buyers_betray_aim(rows: Rows, levels: Floats, shares: Floats, splits: Iterab
 
 
 def level_missing_from_sample(rows: Rows, levels: Floats) -> float | None:
-    """A level that is common on one side, buyers or non-buyers, and never recorded on a side whose
-    records are partial. That is what a file looks like when "no offer" was left empty."""
+    """A level that seems to have been left empty, as "no offer" often is.
+
+    That is 0 if it is never recorded though some buyers' offers are empty, or a level that is
+    common among buyers or non-buyers and never recorded in the partial records of the others.
+    """
     seen = rows.seen
+    if levels[0] > 0 and (rows.bought & ~seen).any():
+        return 0.0
     place = rows.bought[seen] * len(levels) + level_of(rows.offer[seen], levels)
     counts = np.bincount(place, rows.count[seen], 2 * len(levels)).reshape(2, -1)
     for side, rate in enumerate(rows.seen_rates()):

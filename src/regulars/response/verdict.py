@@ -1,7 +1,7 @@
 """Fit the response, and decide how much may be claimed for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -68,11 +68,9 @@ def find_response(
         elif len(levels):
             levels = declared
     if len(levels) < 2:
-        return Finding("unknown", (Doubt("no variation"),), grouped)
+        return Finding("unknown", (Doubt("no variation"), *found), grouped)
     if known is not None and checks.buyers_betray_aim(rows, levels, known, splits):
         found.append(Doubt("unlike buyers"))
-    if not (randomised or shares is not None):
-        found.append(Doubt("not declared"))
     if method == "naive" and not grouped.seen.all():
         found, known = [Doubt("naive"), *found], None
 
@@ -80,17 +78,23 @@ def find_response(
         grouped, levels, cells, method=method, shares=known, inflation=inflation, seed=seed
     )
     found += _record_doubts(grouped, levels, fit, known is not None)
-    finding = Finding("model-dependent", tuple(found), grouped, levels, fit, known is not None)
-    if fit.estimate is None or fit.error is None or (found and _is_vague(fit)):
-        kind = "flat" if fit.converged or fit.error is None else "not converged"
-        return replace(finding, verdict="unknown", doubts=(Doubt(kind), *found))
-    return finding if found else replace(finding, verdict="measured")
+    undeclared = [] if randomised or shares is not None else [Doubt("not declared")]
+    verdict: Verdict = "model-dependent" if found or undeclared else "measured"
+    if failure := _no_peak(fit, grouped, verdict):
+        verdict = "unknown"
+        found.insert(1, failure)
+    return Finding(verdict, (*found, *undeclared), grouped, levels, fit, known is not None)
 
 
-def _is_vague(fit: Response) -> bool:
-    """Whether the interval holds both no response and a huge one."""
-    assert fit.low is not None and fit.high is not None
-    return fit.low < 0 < fit.high and (fit.high - fit.low) * fit.scale.span > _VAGUE
+def _no_peak(fit: Response, rows: Rows, verdict: Verdict) -> Doubt | None:
+    """Why the fit gives no answer, if it gives none. A measurement may be as vague as it likes."""
+    if fit.low is None or fit.high is None:
+        has_sign = (fit.low or 0) > 0 or (fit.high or 0) < 0
+        return Doubt("separated" if has_sign and rows.seen.all() else "flat")
+    if fit.estimate is None:
+        return Doubt("flat" if fit.converged else "not converged")
+    is_vague = fit.low < 0 < fit.high and (fit.high - fit.low) * fit.scale.span > _VAGUE
+    return Doubt("flat") if is_vague and verdict != "measured" else None
 
 
 def _record_doubts(rows: Rows, levels: Floats, fit: Response, has_shares: bool) -> list[Doubt]:
@@ -105,5 +109,5 @@ def _record_doubts(rows: Rows, levels: Floats, fit: Response, has_shares: bool) 
     if recorded[0] == 0:
         return [Doubt("buyers only")]
     if (recorded < checks.FEWEST_SAMPLED)[np.array(rows.seen_rates()) < 1].any():
-        return [Doubt("small sample", float(recorded.min()))]
+        return [Doubt("small sample")]
     return [Doubt("overruled")] if checks.model_overrules_sample(rows, levels, fit) else []

@@ -13,12 +13,13 @@ _DOUBTS = {
     "no rows": "No offer can be judged: {}.",
     "short history": "The orders do not reach back before the last {}.",
     "same outcome": "Either everyone bought or nobody did, so there is nothing to compare.",
-    "few buyers": f"A purchase followed only {{}}; it takes {FEWEST_SAMPLED} to compare the groups.",
+    "few buyers": f"Only {{}} ended in a purchase; it takes {FEWEST_SAMPLED} to compare groups.",
     "no variation": "The recorded offers do not vary, so there is nothing to compare.",
     "one discount": "Buyers in the last {} all got the same discount, or none, so there is nothing "
     "to compare.",
     "rule": "Customers' discounts follow {}, so they are no evidence of a response.",
     "flat": "The data fit very different responses about equally well.",
+    "separated": "Under one offer everyone bought or nobody did, so the response has no bound.",
     "not converged": "This method did not settle on an answer.",
     "naive": "The naive method takes the offer shares from buyers, which is biased by design.",
     "impossible shares": "The given shares are impossible: more customers got {} than they allow.",
@@ -29,24 +30,33 @@ _DOUBTS = {
     "followed up": "Whether a customer soon got another offer depended on the first one, so the "
     "offers that are left are not a random set.",
     "confounder": "Both the offers and buying vary with {}, so the groups are not alike.",
-    "not declared": "The offers were not declared random, and offers aimed at keen or lapsed "
-    "customers look like a response when there is none.",
-    "partial record": "The recorded offers are not a random sample: {} is missing from them. "
-    "Write 0 for no offer, and leave a cell empty only where it is unknown.",
-    "buyers only": "Only buyers' offers are known, so the estimate rests on the model's shape.",
-    "orders only": "Orders show only the discounts that were used: one without a discount does not "
-    "prove that nothing was offered.",
+    "not declared": "The offers were not declared random, and aimed ones can pass for a response.",
+    "partial record": "The recorded offers are not a random sample: rows with {} are missing.",
+    "buyers only": "Only buyers' offers are known, so any estimate rests on the model's shape.",
+    "orders only": "Orders show only the discounts that were used, not who was offered one.",
     "small sample": f"A sample of offers needs at least {FEWEST_SAMPLED} buyers and non-buyers, "
-    "so the estimate rests on the model's shape.",
+    "so any estimate rests on the model's shape.",
     "overruled": "The sample of recorded offers does not bear out the fit to everyone.",
 }
 _EXPERIMENT = "Run a randomised test: `regulars experiment` plans one and assigns the customers."
+_OR_ELSE = "If not, `regulars experiment` plans a randomised test."
+_BLANKS = "Write 0 for no offer, and leave a cell empty only where the offer is unknown."
 _REMEDIES = {
     OVERLAPS: "Give an --offer-window no longer than the days between a customer's offers.",
     NOT_OVER: "Export the orders again once the offers have run, or give a shorter --offer-window.",
     NO_CONTRAST: "If a random group got nothing, list its customers too, with the same date and an "
-    f"offer of 0. If not: {_EXPERIMENT}",
+    f"offer of 0. {_OR_ELSE}",
+    "naive": "Use --method mle.",
+    "not converged": "Use --method mle.",
+    "impossible shares": "Check --offer-shares: each offer is written as it is in the data.",
+    "partial record": _BLANKS,
+    "separated": f"Check the offers of those who did not buy. {_BLANKS}",
+    "no variation": f"If some got no offer, write 0 for them. {_OR_ELSE}",
+    "not declared": f"If the offers were drawn at random, say so with --randomised. {_OR_ELSE}",
+    "orders only": f"If you know what everyone was offered, give it as --offers. {_OR_ELSE}",
+    "buyers only": f"If the offers were drawn at random, give --offer-shares. {_OR_ELSE}",
 }
+"""By the gravest doubt, or by why the offers were left out."""
 UNSTEADY = (
     "Purchases did not rise steadily with the size of the offer, so the response that the rewards "
     "rest on has a wider interval."
@@ -92,7 +102,7 @@ def sentences(finding: Finding, section: Section) -> Section:
     if finding.verdict == "model-dependent":
         return {
             "answer": f"If the model is right, {effect}. This is not a measurement.",
-            "trust": f"Model-dependent: it can be confidently wrong. {why}",
+            "trust": f"Model-dependent, so it may be far off. {why}",
             "next": _remedy(finding),
             "notes": [],
         }
@@ -116,26 +126,15 @@ def sentences(finding: Finding, section: Section) -> Section:
 
 
 def _remedy(finding: Finding) -> str:
-    kinds = {doubt.kind for doubt in finding.doubts}
-    if kinds == {"no rows"}:
-        return _REMEDIES.get(str(finding.doubts[0].about), _EXPERIMENT)
-    if kinds <= {"naive", "not converged"}:
-        return "Use --method mle."
-    if kinds == {"not declared"}:
-        return (
-            f"If the offers were drawn at random, say so with --randomised. If not: {_EXPERIMENT}"
-        )
-    if "orders only" in kinds:
-        return f"Give --offers, if you know what everyone was offered. If not: {_EXPERIMENT}"
-    if "buyers only" in kinds and kinds <= {"buyers only", "not declared", "flat"}:
-        return f"If the offers were drawn at random, give --offer-shares. If not: {_EXPERIMENT}"
-    return _EXPERIMENT
+    gravest = finding.doubts[0]
+    key = str(gravest.about) if gravest.kind == "no rows" else gravest.kind
+    return _REMEDIES.get(key, _EXPERIMENT)
 
 
 def _effect(effects: list[Section]) -> str:
     """Such as "10% off lifts buying from 20% to between 21% and 24%"."""
     levels = [point["offer"] for point in effects]
-    base, point = effects[0], effects[(len(effects) + 1) // 2 if len(effects) > 2 else 1]
+    base, point = effects[0], effects[len(effects) // 2]
     start, low, high = base["estimate"], point["low"], point["high"]
     verb = "lifts" if low > start else "lowers" if high < start else "takes"
     shown = [percent(share) for share in (start, low, high)]
@@ -179,7 +178,8 @@ def lasting(share: Section | None, window: int) -> str:
         )
     if share["low"] == 0 and share["high"] == 1:
         return "The test is too small to tell whether those purchases were only brought forward."
+    low, high = percent(share["low"], 0), percent(share["high"], 0)
     return (
-        f"Over {span}, between {percent(share['low'], 0)} and {percent(share['high'], 0)} of the "
-        "added purchases were new ones, and not merely brought forward."
+        f"Over {span}, {f'about {low}' if low == high else f'{low} to {high}'} of the added "
+        "purchases were new ones, and not merely brought forward."
     )
