@@ -12,7 +12,7 @@ Values = Sequence[Any]
 # The palette of Okabe and Ito, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, SKY, GREEN = "#0072b2", "#e69f00", "#56b4e9", "#009e73"
 PURPLE, RED = "#cc79a7", "#d55e00"
-INK, GREY, PALE = "#1c2733", "#7d8894", "#c9d0d8"
+INK, SLATE, GREY, PALE = "#1c2733", "#47586a", "#7d8894", "#c9d0d8"
 _SERIES = (SKY, BLUE, ORANGE, GREEN, PURPLE, RED)
 _DASHES = ("solid", "dash", "dot")
 _FONT = 'Inter, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
@@ -120,11 +120,11 @@ def dash(place: int) -> str:
 def axis(title: str, numbers: str = DECIMAL, **more: Any) -> Spec:
     """An axis of numbers that includes zero."""
     formats = {"hoverformat": numbers, "tickformat": _TICKS[numbers], "exponentformat": "B"}
-    return _axis(title) | formats | {"rangemode": "tozero"} | more
+    return _axis(title) | formats | {"rangemode": "tozero", "tickangle": 0} | more
 
 
 def dates(title: str) -> Spec:
-    return _axis(title) | {"type": "date", "hoverformat": "%-d %b %Y", "ticks": "outside"}
+    return _axis(title) | {"type": "date", "hoverformat": "%-d %b %Y", "tickangle": 0}
 
 
 def categories(title: str) -> Spec:
@@ -156,6 +156,7 @@ def _axis(title: str) -> Spec:
         "tickcolor": PALE,
         "zerolinecolor": PALE,
         "ticklabelstandoff": 4,
+        "separatethousands": True,
     }
 
 
@@ -200,6 +201,12 @@ def dots(name: str, x: Values, y: Values, colour: str | Sequence[str], **more: A
     marker = {"color": colour, "size": 9, "line": {"color": "white", "width": 1}}
     trace = {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker}
     return trace | {"cliponaxis": False} | more
+
+
+def pin(x: float, y: float, label: str, colour: str, side: str) -> Spec:
+    """The point that a title speaks of."""
+    text = {"mode": "markers+text", "text": [label], "textposition": side}
+    return dots("", [x], [y], colour, showlegend=False, hoverinfo="skip", **text)
 
 
 def whiskers(intervals: Sequence[Spec], colour: str = INK) -> Spec:

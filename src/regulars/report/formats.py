@@ -18,6 +18,13 @@ def day(iso: str) -> str:
     return f"{when.day} {when:%b %Y}"
 
 
+def month(iso: str, later: int = 0) -> str:
+    """The month so many months after a day's: "Mar 2025"."""
+    when = date.fromisoformat(iso)
+    years, place = divmod(when.month - 1 + later, 12)
+    return f"{date(when.year + years, place + 1, 1):%b %Y}"
+
+
 def whole(value: float | None) -> str:
     return MISSING if value is None else _minus(f"{round(value):,}")
 

@@ -17,8 +17,8 @@ from regulars.report.chapters import (
     tier_checks,
     tiers,
 )
-from regulars.report.formats import Money, Summary, day
-from regulars.report.parts import Badge, Headline, Part
+from regulars.report.formats import Money, Summary, day, share
+from regulars.report.parts import Headline, Part
 from regulars.report.sentences import TITLES, sentences
 
 _Parts = Callable[[Summary], Iterator[Part]]
@@ -37,7 +37,7 @@ _CHAPTERS: dict[str, tuple[str, str, _Parts]] = {
     "tiers": ("Tiers", "The loyalty ladder", tiers.parts),
     "response": ("Discounts", "How customers respond to a discount", response.parts),
     "rewards": ("Rewards", "What each tier's reward should be", rewards.parts),
-    "experiment": ("Test", "The test that would measure the response", experiment.parts),
+    "experiment": ("Test", "A test that would measure the response", experiment.parts),
     "actions": ("Actions", "Whom to contact", customers.actions),
     "named": ("Customers", "Your most valuable customers", customers.named),
     "input": ("Data", "What was read and what was left out", data.parts),
@@ -64,7 +64,7 @@ _METHODS: dict[str, tuple[str, str, _Parts]] = {
     ),
 }
 _BANNERS = ("simulated", "spark")
-_SKIPPED = Headline("No answer", "from this data", Badge("none", "Skipped"))
+_SKIPPED = Headline("No answer", "this step was skipped", None)
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,8 @@ def _scope(summary: Summary) -> Iterator[str]:
             yield f"{Money.of(summary).short(read['spend'])} in sales"
     elif read:
         yield count(read["rows_used"], "row")
+    if left_out := sum(read.get("left_out", {}).values()):
+        yield f"{share(left_out / read['rows_read'])} of rows left out"
 
 
 def _answers(summary: Summary) -> Iterator[Answer]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _ROWS_IN_NOTEBOOK = 5
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_COMMAND_OR_OPTION = re.compile(r"`(regulars [a-z -]+)`|(?<![\w-])(--[a-z][a-z-]+)")
+_COMMAND_OR_OPTION = re.compile(r"`(regulars [a-z -]+)`|(?<![\w-])(--[a-z][a-z-]+(?: 0\.\d+)?)")
 
 
 def page(summary: Summary) -> str:

@@ -73,7 +73,7 @@ class Headline:
 
     figure: str
     unit: str
-    badge: Badge
+    badge: Badge | None
 
 
 SAVED = Badge("none", "Saved model")

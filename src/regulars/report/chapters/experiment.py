@@ -3,24 +3,25 @@
 from collections.abc import Iterator
 
 from regulars.phrases import count
-from regulars.report.formats import MISSING, Money, Summary, day, reward, share, whole
+from regulars.report.formats import Money, Summary, day, reward, share, whole
 from regulars.report.parts import Part, Table
 
 
 def parts(summary: Summary) -> Iterator[Part]:
     plan, money = summary["experiment"], Money.of(summary)
+    arms = plan["arms"]
+    columns = {
+        "Group": [reward(arm["offer"]) if arm["offer"] else "No offer (control)" for arm in arms],
+        "Customers": [whole(arm["customers"]) for arm in arms],
+    }
+    if plan["expected_cost"] is not None:
+        columns["Cost"] = [money(arm["cost"]) for arm in arms]
+    if any(arm["break_even_lift"] for arm in arms):
+        columns["Rise to break even"] = [share(arm["break_even_lift"] or None) for arm in arms]
     yield Table(
         "The groups",
-        ["Group", "Customers", "Cost", "Lift to break even"],
-        [
-            [
-                reward(arm["offer"]) if arm["offer"] else "No offer (control)",
-                whole(arm["customers"]),
-                money(arm["cost"]),
-                share(arm["break_even_lift"]) if arm["offer"] else MISSING,
-            ]
-            for arm in plan["arms"]
-        ],
+        list(columns),
+        list(zip(*columns.values(), strict=True)),
         f"Drawn at random from {count(plan['eligible'], 'recent customer')}.",
         wide=False,
     )

@@ -5,13 +5,14 @@ from datetime import date, timedelta
 
 from regulars.phrases import count
 from regulars.report import charts
-from regulars.report.charts import BLUE, INK, PALE, PERCENT, WHOLE, Chart, axis, line
+from regulars.report.charts import BLUE, PALE, PERCENT, SLATE, WHOLE, Chart, axis, line
 from regulars.report.formats import (
     Money,
     Section,
     Summary,
     capital,
     day,
+    month,
     quantity,
     ratio,
     share,
@@ -22,6 +23,7 @@ from regulars.report.parts import SAVED, Badge, Fact, Facts, Headline, Part, Tab
 _CLOSE, _FAR = 0.1, 0.25  # a backtest's miss, as a share of what happened
 _LEVEL = 0.005  # errors nearer than this are a tie
 _GROUPS_DRAWN = 10
+_STACKED = {"barmode": "stack", "bargap": 0.1, "barcornerradius": 0}
 _METHODS = {
     "forecast": "This forecast",
     "run rate": "Own run rate",
@@ -134,15 +136,15 @@ def _weeks(forecast: Section, money: Money) -> Chart:
         "The forecast covers the customers you have now. Anyone who first buys after today comes "
         "on top of it.",
         [
-            line("Repeat purchases", past["start"], past[f"repeat_{what}"], INK),
-            line("First purchases", past["start"], past[f"first_{what}"], PALE),
+            charts.bars("Repeat purchases", past["start"], past[f"repeat_{what}"], SLATE),
+            charts.bars("First purchases", past["start"], past[f"first_{what}"], PALE),
             line("Forecast", start, middle, BLUE),
             charts.band("90% interval", start, low, high, BLUE),
         ],
         charts.dates("Week"),
         axis(y, WHOLE),
         wide=True,
-        layout=charts.mark(forecast["today"], "Today"),
+        layout=charts.mark(forecast["today"], "Today") | _STACKED,
     )
 
 
@@ -152,7 +154,7 @@ def _methods(backtest: Section) -> list[str]:
 
 def _backtest_totals(backtest: Section) -> Chart:
     totals = [backtest["actual"], *(method["total"] for method in backtest["methods"])]
-    colours = [INK, BLUE, *[PALE] * (len(totals) - 2)]
+    colours = [SLATE, BLUE, *[PALE] * (len(totals) - 2)]
     return Chart(
         "backtest_totals",
         f"Tried on your own past, the forecast's total was {_how_close(backtest)}",
@@ -184,7 +186,6 @@ def _backtest_errors(backtest: Section) -> Chart:
 def _concentration(curve: Section) -> Chart:
     what = "sales" if curve["of"] == "expected_spend" else "purchases"
     top = curve["share"][curve["customers"].index(0.1)]
-    label = {"mode": "markers+text", "text": [f"  {share(top, 0)}"], "textposition": "middle right"}
     return Chart(
         "concentration",
         f"The top tenth of customers should bring {share(top, 0)} of {what}",
@@ -192,7 +193,7 @@ def _concentration(curve: Section) -> Chart:
         [
             line(f"Expected {what}", curve["customers"], curve["share"], BLUE),
             charts.diagonal("If all were alike"),
-            charts.dots("", [0.1], [top], BLUE, showlegend=False, hoverinfo="skip", **label),
+            charts.pin(0.1, top, share(top, 0), BLUE, "bottom right"),
         ],
         axis("Customers, most valuable first", PERCENT),
         axis(f"Share of expected {what}", PERCENT),
@@ -202,10 +203,13 @@ def _concentration(curve: Section) -> Chart:
 def _cohorts(cohorts: Section) -> Chart:
     period = {1: "month", 3: "quarter", 12: "year"}[cohorts["months"]]
     start, customers, active = cohorts["start"], cohorts["customers"], cohorts["active"]
+    early = max(len(start) // 3, 1)
+    last = month(start[early - 1], cohorts["months"] - 1)
     gone = [size - left for size, left in zip(customers, active, strict=True)]
     return Chart(
         "cohorts",
-        f"{share(active[0] / customers[0], 0)} of the first {period}'s customers are still active",
+        f"Of those who had bought by {last}, {share(sum(active[:early]) / sum(customers[:early]), 0)} "
+        "are still active",
         f"Customers by the {period} of their first purchase in these orders. Who is active is an "
         "estimate, since nobody says that they have left.",
         [
@@ -216,7 +220,7 @@ def _cohorts(cohorts: Section) -> Chart:
         | {"hoverformat": "%b %Y", "tickformat": "%b %Y"}
         | ({"tickvals": start} if len(start) < 6 else {}),
         axis("Customers", WHOLE),
-        layout={"barmode": "stack", "bargap": 0.15},
+        layout=_STACKED,
     )
 
 
@@ -228,18 +232,18 @@ def _groups(groups: Section, horizon: int, money: Money) -> Iterator[Part]:
     spell = money if in_money else quantity
     each = [row[key] / row["customers"] for row in rows]
     drawn = each[:_GROUPS_DRAWN]
+    best = max(range(len(drawn)), key=lambda k: (rows[k]["name"] is not None, drawn[k]))
     yield Chart(
         "groups",
-        f"A customer is worth most in {names[drawn.index(max(drawn))]}",
-        f"The largest groups by {groups['by']}, over the next {count(horizon, 'day')}.",
+        f"Of the largest groups, {names[best]} has the most valuable customers",
+        f"By {groups['by']}, over the next {count(horizon, 'day')}.",
         [charts.ranking(drawn, [spell(value) for value in drawn], BLUE)],
         axis(f"Expected {what} per customer"),
         charts.rows(groups["by"], names[:_GROUPS_DRAWN]),
-        wide=True,
     )
     yield Table(
         "The groups side by side",
-        [groups["by"], "Customers", "Bought again", "Active", f"Expected {what}", "Per customer"],
+        [groups["by"], "Customers", "Bought again", "Active", f"Expected {what}"],
         [
             [
                 name,
@@ -247,11 +251,11 @@ def _groups(groups: Section, horizon: int, money: Money) -> Iterator[Part]:
                 share(ratio(row["repeat_buyers"], row["customers"]), 0),
                 share(ratio(row["active"], row["customers"]), 0),
                 spell(row[key]),
-                spell(value),
             ]
-            for name, row, value in zip(names, rows, each, strict=True)
+            for name, row in zip(names, rows, strict=True)
         ],
         "A small group's figures lean on those of the whole shop.",
+        wide=False,
     )
 
 

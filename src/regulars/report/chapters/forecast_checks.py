@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from regulars.phrases import count
 from regulars.report import charts
-from regulars.report.charts import BLUE, INK, PERCENT, WHOLE, Chart, axis, bars, line
+from regulars.report.charts import BLUE, INK, PERCENT, SLATE, WHOLE, Chart, axis, bars, line
 from regulars.report.formats import Section, Summary, estimate, quantity, ratio, share, whole
 from regulars.report.parts import Part, Table
 
@@ -87,7 +87,7 @@ def _by_frequency(groups: Section) -> Chart:
         f"The keenest buyers went on to make {quantity(actual[-1])} purchases each, against "
         f"{quantity(expected[-1])} expected",
         "Purchases after the backtest's cut-off, by how often a customer had bought before it.",
-        [bars("Actual", x, actual, INK), bars("Model", x, expected, BLUE)],
+        [bars("Actual", x, actual, SLATE), bars("Model", x, expected, BLUE)],
         charts.categories("Repeat purchases before the cut-off"),
         axis("Mean purchases after it"),
     )
@@ -99,7 +99,7 @@ def _frequency(counts: Section) -> Chart:
         "frequency",
         f"{count(actual[0], 'customer')} bought only once; the model expects {whole(fitted[0])}",
         "Bars of like height show that the model reproduces how often customers have bought.",
-        [bars("Actual", x, actual, INK), bars("Model", x, fitted, BLUE)],
+        [bars("Actual", x, actual, SLATE), bars("Model", x, fitted, BLUE)],
         charts.categories("Repeat purchases"),
         axis("Customers", WHOLE),
     )

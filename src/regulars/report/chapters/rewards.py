@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from regulars.phrases import count
 from regulars.report import charts
-from regulars.report.charts import INK, PERCENT, WHOLE, Chart, axis, line
+from regulars.report.charts import INK, ORANGE, PERCENT, WHOLE, Chart, axis, line
 from regulars.report.formats import MISSING, Money, Section, Summary, capital, reward, share, whole
 from regulars.report.parts import SAVED, Badge, Fact, Facts, Headline, Part, Table, WhatIf
 
@@ -49,6 +49,8 @@ def parts(summary: Summary) -> Iterator[Part]:
         yield replace(part, title=f"What-if: {part.title}") if rewards["what_if"] else part
     if rewards["what_if_grid"]["plans"]:
         yield _what_if(rewards, money)
+        if not rewards["versus_present"]:
+            yield _gain_by_response(rewards, money)
 
 
 def _advice(rewards: Section, money: Money) -> Iterator[Chart | Table]:
@@ -77,7 +79,7 @@ def _plan(rewards: Section, money: Money) -> Table:
         columns[name] = [reward(tier["best_reward"]) for tier in tiers]
     if rewards["list_price"] != 1:
         columns["Price"] = [money(tier["price"]) for tier in tiers]
-    columns["Rise in sales to break even"] = [
+    columns["Sales rise to break even"] = [
         MISSING if at["lift"] is None else f"{share(at['lift'])}\nat {reward(at['reward']).lower()}"
         for at in (tier["break_even"] for tier in tiers)
     ]
@@ -119,17 +121,19 @@ def _break_even(tiers: list[tuple[int, Section]]) -> Chart:
     traces = []
     for k, tier in tiers[:1] if alike else tiers:
         curve = tier["curve"]
-        needed = [lift if (lift or 0) <= _LIFT_DRAWN else None for lift in curve["break_even_lift"]]
+        needed = [x for x in curve["break_even_lift"] if x is not None and x <= _LIFT_DRAWN]
         name, colour = ("Needed", INK) if alike else (f"{tier['name']} needs", charts.colour(k))
-        traces.append(line(name, curve["reward"], needed, colour))
+        traces.append(line(name, curve["reward"][: len(needed)], needed, colour))
     caption = "The rise in sales at which a reward pays for itself."
     if expected := [(k, tier) for k, tier in tiers if tier["curve"].get("lift")]:
         caption += " A reward gains where the expected rise is above the needed one."
     for k, tier in expected:
-        x, lift = tier["curve"]["reward"], tier["curve"]["lift"]["estimate"]
+        x = max((trace["x"] for trace in traces), key=len)
+        lift = tier["curve"]["lift"]["estimate"][: len(x)]
         traces.append(line(f"{tier['name']} expected", x, lift, charts.colour(k), "dash"))
     tier = next(tier for _, tier in tiers if tier["break_even"]["lift"] is not None)
     point, where = tier["break_even"], "" if alike else f" in {tier['name']}"
+    traces.append(charts.pin(point["reward"], point["lift"], share(point["lift"]), INK, "top left"))
     return Chart(
         "break_even",
         f"{reward(point['reward'])}{where} pays only if sales rise by {share(point['lift'])}",
@@ -142,11 +146,10 @@ def _break_even(tiers: list[tuple[int, Section]]) -> Chart:
 
 def _accounts(rewards: Section, money: Money) -> Table:
     def cell(sums: Section) -> str:
-        if sums["low"] is None or money.short(sums["low"]) == money.short(sums["high"]):
+        if sums["low"] is None:
             return money(sums["estimate"])
-        return (
-            f"{money(sums['estimate'])}\n{money.short(sums['low'])} to {money.short(sums['high'])}"
-        )
+        low, high = money.short(sums["low"]), money.short(sums["high"])
+        return money(sums["estimate"]) + (f"\n{low} to {high}" if low != high else "")
 
     baselines, notes = {"Against today": rewards["versus_present"]}, []
     if any(tier["present_reward"] for tier in rewards["tiers"]):
@@ -164,6 +167,24 @@ def _accounts(rewards: Section, money: Money) -> Table:
         notes.append("The advice is still to keep the present rewards.")
     title = f"The best plan's accounts{_period(rewards)}"
     return Table(title, ["", *baselines], rows, " ".join(notes), wide=False)
+
+
+def _gain_by_response(rewards: Section, money: Money) -> Chart:
+    """Where no response is known: how strong one would have to be."""
+    grid, objective = rewards["what_if_grid"], rewards["maximises"]
+    plans = [plan for plan in grid["plans"] if plan["influence"] == grid["plans"][0]["influence"]]
+    gains = [plan["gain"] for plan in plans]
+    paying = [plan["label"] for plan in plans if any(plan["rewards"]) and plan["gain"] > 0]
+    return Chart(
+        "what_if_gains",
+        f"What-if: rewards add {objective} if {paying[0]}"
+        if paying
+        else f"What-if: no reward adds {objective} under any of these responses",
+        "What the best plan would add under each assumed response. None of them has been measured.",
+        [charts.ranking(gains, [money.change(gain) for gain in gains], ORANGE)],
+        axis(money.axis(f"Added {objective}"), WHOLE),
+        charts.rows("Assumed response", [capital(plan["label"]) for plan in plans]),
+    )
 
 
 def _what_if(rewards: Section, money: Money) -> WhatIf:

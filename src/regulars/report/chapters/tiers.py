@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from regulars.phrases import count, listing
 from regulars.report import charts
-from regulars.report.charts import INK, PALE, PERCENT, Chart, axis, bars, labelled
+from regulars.report.charts import PALE, PERCENT, SLATE, Chart, axis, bars, labelled
 from regulars.report.formats import Money, Section, Summary, quantity, ratio, reward, share, whole
 from regulars.report.parts import SAVED, Badge, Fact, Headline, Ladder, Part, Rung, Table
 
@@ -114,7 +114,7 @@ def _buying_rates(ladder: list[Section], bought: str) -> Chart:
     colours = [charts.colour(place) for place in range(len(ladder))]
     return Chart(
         "tier_buying_rates",
-        f"{share(rates[-1])} of {names[-1]} bought, against {share(rates[0])} of {names[0]}",
+        f"{share(rates[-1])} bought in {names[-1]}, against {share(rates[0])} in {names[0]}",
         "This shows who buys. It does not show that reaching a tier makes anyone buy more.",
         [bars(bought, names, rates, colours, **labelled([share(rate) for rate in rates]))],
         charts.categories("Tier"),
@@ -135,7 +135,7 @@ def _shares(ladder: list[Section], key: str) -> Chart:
             bars(name, names, shares, colour, **labelled([share(s, 0) for s in shares]))
             for name, shares, colour in (
                 ("Customers", sizes, PALE),
-                (_VALUES[key].capitalize(), values, INK),
+                (_VALUES[key].capitalize(), values, SLATE),
             )
         ],
         charts.categories("Tier"),
