@@ -70,12 +70,15 @@ class Accounts:
             gain=added(self.programme.unit_cost),
         )
 
+    def units_curve(self, plan: Trade, tier: int, prices: Floats) -> Floats:
+        """(prices, 1 + draws): a tier's units at each price, the others keeping to `plan`."""
+        leader, own = self.programme.leader[tier], prices[:, None]
+        return self.programme.units(tier, own, own if leader == tier else plan.prices[leader])
+
     def gain_curve(self, plan: Trade, tier: int, prices: Floats) -> Floats:
-        """(prices, 1 + draws): a tier's gain over the present at each of `prices`, the other tiers
-        keeping to `plan`. It includes what the move does to the tiers that follow this one."""
+        """Likewise its gain over the present, with what the move does to the tiers it sways."""
         programme, cost, own = self.programme, self.programme.unit_cost, prices[:, None]
-        leader = programme.leader[tier]
-        units = programme.units(tier, own, own if leader == tier else plan.prices[leader])
+        units = self.units_curve(plan, tier, prices)
         gain: Floats = units * (own - cost) - self.present.earned(cost)[tier]
         for k in np.flatnonzero((programme.leader == tier) & (programme.pull > 0)):
             swayed = programme.units(int(k), plan.prices[k], own) - plan.units[k]

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from regulars.phrases import count, number
-from regulars.rewards.scenario import MOST_REWARDS, MOST_RULES, MOST_TIERS, Scenario, Tier
+from regulars.rewards.scenario import (
+    MOST_REWARDS,
+    MOST_RULES,
+    MOST_TIERS,
+    MOST_VIP_REWARDS,
+    Scenario,
+    Tier,
+)
 
 
 def problems(scenario: Scenario) -> list[str]:
@@ -18,24 +25,28 @@ def _prices(scenario: Scenario) -> Iterator[str]:
     rewards, span = scenario.rewards, scenario.price_range
     if rewards is None and span is None:
         yield "no prices are allowed. Add rewards = [0, 0.05, 0.1] or price_range = [low, high]."
-    if rewards is not None and not 1 <= len(rewards) <= MOST_REWARDS:
-        yield f"rewards has {len(rewards):,} values. List 1 to {MOST_REWARDS}, or use price_range."
+    most = MOST_VIP_REWARDS if scenario.structure == "vip" else MOST_REWARDS
+    if rewards is not None and not 1 <= len(rewards) <= most:
+        yield f"rewards has {len(rewards):,} values. List 1 to {most}, or use price_range."
     if span is not None and span[0] > span[1]:
         yield f"price_range is {list(span)}. Write the lower price first."
 
 
 def _costs(scenario: Scenario) -> Iterator[str]:
     cost = scenario.cost_of_goods
-    dearest = max(scenario.list_price, *scenario.price_range or [0])
+    dearest = scenario.price_range[1] if scenario.price_range else scenario.list_price
+    if scenario.rewards:
+        dearest = max(dearest, scenario.list_price)
     if scenario.unit_cost is not None and scenario.margin is not None:
         yield "unit_cost and margin say the same thing. Remove one of them."
     elif scenario.objective == "profit" and cost is None:
         yield 'profit needs the margin. Add unit_cost = … or margin = …, or objective = "revenue".'
     elif scenario.objective == "profit" and cost is not None and cost >= dearest:
         key = "unit_cost" if scenario.margin is None else "margin"
+        prices = "price_range, which is in money" if scenario.price_range else "list_price"
         yield (
             f"{key} puts the cost of goods at {number(cost)}, so no price up to {number(dearest)} "
-            f"makes a profit. Correct {key} or list_price."
+            f"makes a profit. Correct {key}, or {prices}."
         )
 
 
@@ -93,7 +104,7 @@ def _rules(scenario: Scenario) -> Iterator[str]:
                 f"rule {position}: coefficients has {count(len(rule.coefficients), 'value')} for "
                 f"{count(len(scenario.tier), 'tier')}. Give one for each tier, lowest first."
             )
-        elif not any(rule.coefficients):
+        elif max(map(abs, rule.coefficients)) < 1e-12:
             yield f"rule {position}: coefficients are all 0. Change one, or remove the rule."
 
 

@@ -24,9 +24,9 @@ def solve_continuous(problem: Problem) -> Solution | None:
     if (ends[:, 0] > ends[:, 1] + problem.price_slack).any():
         return None
     # Shared points let tiers have equal prices. Cells meet rules that no point on the grid does.
-    grid = np.union1d(np.linspace(ends.min(), ends.max(), _GRID + 1), ends)
-    starts = _hills(problem, [points(np.unique(np.clip(grid, *pair))) for pair in ends])
-    starts += _hills(problem, [cells(pair, _GRID) for pair in ends])
+    grid = np.union1d(problem.price_grid(_GRID), ends)
+    grids = [np.unique(np.clip(grid, *pair)) for pair in ends]
+    starts = [hill for kind in (points, cells) for hill in _hills(problem, [*map(kind, grids)])]
     plans = [*starts, *(_climb(problem, start, ends) for start in starts)]
     allowed = [plan for plan in plans if problem.allows(plan)]
     if not allowed:
@@ -57,7 +57,7 @@ def _hills(problem: Problem, options: Sequence[Floats]) -> list[Floats]:
         return []
     frontier = beam(chain, bounding_outlooks(chain, free), len(chain), 512)
     plans = prices_on(options, frontier.paths).T
-    apart = 0.1 * max(np.ptp(option) for option in options)
+    apart = 0.1 * np.ptp(problem.selling_range)
     hills: list[Floats] = []
     while len(plans) and len(hills) < _HILLS:
         hills.append(plans[0])
@@ -68,7 +68,7 @@ def _hills(problem: Problem, options: Sequence[Floats]) -> list[Floats]:
 def _climb(problem: Problem, start: Floats, ends: Floats) -> Floats:
     from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint, minimize
 
-    programme, unit = problem.programme, ends.max() or 1.0
+    programme, unit = problem.programme, problem.selling_range[1] or 1.0
     size = programme.sold(start).sum() * unit or 1.0
     low, high = np.sort(ends / unit).T
 

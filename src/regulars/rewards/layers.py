@@ -23,9 +23,8 @@ def points(prices: Floats) -> Floats:
     return prices[None]
 
 
-def cells(ends: Floats, count: int) -> Floats:
-    edges = np.linspace(ends[0], ends[-1], count + 1)
-    return np.array([edges[:-1], edges[1:]])
+def cells(edges: Floats) -> Floats:
+    return np.array([edges[:-1], edges[1:]]) if len(edges) > 1 else np.array([edges, edges])
 
 
 def layers_of(problem: Problem, options: Sequence[Floats]) -> Layers:

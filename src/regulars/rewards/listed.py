@@ -12,6 +12,7 @@ from regulars.rewards.layers import cells, layers_of, points
 from regulars.rewards.multipliers import bounding_outlooks
 from regulars.rewards.problem import Problem, Solution
 
+_SCAN = 512
 _ROOM = 8_000_000
 """Part-plans × options × terms held at once."""
 _EFFORT = 25_000_000
@@ -33,7 +34,7 @@ def solve_listed(problem: Problem) -> Solution | None:
     """
     options = [points(prices) for prices in problem.choices]
     if problem.continuous:
-        options[0] = cells(problem.choices[0], 512)
+        options[0] = cells(problem.price_grid(_SCAN))
     layers = layers_of(problem, options)
     chain, terms = layers.chain, len(layers.chain[0].terms)
     free = look_ahead(chain, np.eye(terms)[0])
@@ -107,11 +108,12 @@ def _lowest_prices(problem: Problem, prices: Floats) -> tuple[Floats, Floats]:
     sold = programme.sold(np.vstack([high, upper]))[1:]
     earned = (sold * (upper - programme.unit_cost)).sum(axis=0)
     paid = (sold * (programme.list_price - upper)).sum(axis=0)
-    for count in (513, *[17] * 11):
-        trial = np.linspace(high, low, count)  # downward, so that a tie goes to the higher price
+    trial = np.clip(problem.price_grid(_SCAN)[::-1, None], low, high)  # a tie goes to the dearer
+    for _ in range(12):
         units = programme.units(0, trial, prices[programme.leader[0]])
         allowed = possible & problem.affords(paid + units * (programme.list_price - trial))
         objective = np.where(allowed, earned + units * (trial - programme.unit_cost), -np.inf)
-        peak = objective.argmax(axis=0)
-        high, low = trial[np.clip([peak - 1, peak + 1], 0, count - 1), plans]
-    return trial[peak, plans], objective[peak, plans]
+        peak = trial[objective.argmax(axis=0), plans]
+        above, below = np.where(trial > peak, trial, high), np.where(trial < peak, trial, low)
+        trial = np.vstack([np.linspace(above.min(0), peak, 9), np.linspace(peak, below.max(0), 9)])
+    return peak, objective.max(axis=0)

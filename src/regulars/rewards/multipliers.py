@@ -1,11 +1,15 @@
 """Prices on the shared resources (Lagrange multipliers) that make the recursion a tight bound."""
 
+from math import prod
+
 import numpy as np
 
 from regulars.arrays import Floats
 from regulars.rewards.chain import Chain, Outlook, best_path, look_ahead
 
 _DEAREST = 1e4
+_FEW_PATHS = 50_000
+"""So few are followed in less time than it takes to load the linear solver."""
 
 
 def bounding_outlooks(chain: Chain, free: Outlook) -> list[Outlook]:
@@ -28,7 +32,7 @@ def _tightest(chain: Chain, outlook: Outlook) -> Floats:
     resources = len(outlook.weights) - 1
     planes = [best_path(chain, outlook)[1]]
     best, least = np.zeros(resources), outlook.ahead[0].max()
-    if (planes[0][1:] <= 0).all():
+    if (planes[0][1:] <= 0).all() or prod(x.allowed.shape[2] for x in chain) <= _FEW_PATHS:
         return best
 
     from scipy.optimize import linprog

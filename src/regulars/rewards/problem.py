@@ -50,6 +50,26 @@ class Problem:
     def price_slack(self) -> float:
         return ROUNDING * self.programme.list_price
 
+    @cached_property
+    def selling_range(self) -> tuple[float, float]:
+        """The continuous range, up to the price beyond which next to nothing sells.
+
+        A user who means "no upper limit" writes a huge one, and the search must not be lost in it.
+        """
+        low, high = np.min(self.choices[: self.continuous]), np.max(self.choices[: self.continuous])
+        prices = low + (high - low) * np.geomspace(1e-16, 1, 400)
+        takings = self.programme.sold(np.tile(prices, (len(self.choices), 1))) * (prices - low)
+        sells = (takings > 1e-5 * takings.max(axis=1, keepdims=True)).any(axis=0)
+        beyond = np.flatnonzero(sells).max(initial=-2) + 1
+        return float(low), float(prices[min(beyond, len(prices) - 1)])
+
+    def price_grid(self, steps: int) -> Floats:
+        """Even steps over the selling range, and ever larger ones over the rest."""
+        low, last = self.selling_range
+        high = np.max(self.choices[: self.continuous])
+        rest = low + np.geomspace(last - low, high - low, steps // 4) if high > last else []
+        return np.unique(np.r_[np.linspace(low, last, steps + 1), rest[1:-1], high])
+
     def affords(self, cost: Floats) -> Bools:
         return cost <= (np.inf if self.budget is None else self.budget * (1 + ROUNDING) + ROUNDING)
 

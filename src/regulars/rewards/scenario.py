@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 MOST_TIERS = 20
 MOST_REWARDS = 501
+MOST_VIP_REWARDS = 201
+"""Under VIP influence the work grows with the cube of the number of rewards."""
 MOST_RULES = 50
 MOST_DRAWS = 500
 _HUGE = 1e15
@@ -88,7 +90,9 @@ class Scenario(_Keys, frozen=True, kw_only=True):
     margin: _Fraction | None = None
     horizon: Annotated[int, Meta(ge=1, le=100_000)] | None = None
     """Days that the demand covers. It is quoted with the results and changes none."""
-    sigma_power: Annotated[float, Meta(ge=0, le=1)] = 0.5
+    currency: _Name | None = None
+    """Only quoted, as the horizon is."""
+    sigma_power: Annotated[float, Meta(ge=0, le=1, description="The default is 0.5.")] = 0.5
     lasting: _Fraction | None = None
     rewards: tuple[_Fraction, ...] | None = None
     price_range: tuple[_Amount, _Amount] | None = None

@@ -68,7 +68,7 @@ def _filled(numbers: re.Match[str]) -> str:
 
 
 def _misplaced(keys: Mapping[str, Any]) -> list[str]:
-    """A line added at the end of a TOML file belongs to the table above it, which is easily missed."""
+    """TOML's two traps: single brackets, and a line at the end that joins the table above it."""
     found = []
     for name, kind in {"tier": Tier, "rule": Rule, "measured": Measured}.items():
         tables = keys.get(name) if isinstance(keys.get(name), list) else [keys.get(name)]

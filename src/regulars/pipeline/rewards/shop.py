@@ -20,7 +20,7 @@ from regulars.rewards.advice import advise
 from regulars.rewards.control import in_control
 from regulars.rewards.evidence import assumptions
 from regulars.rewards.groups import grouped_tiers
-from regulars.rewards.scenario import MOST_DRAWS, Draws, Measured, Scenario
+from regulars.rewards.scenario import MOST_DRAWS, MOST_VIP_REWARDS, Draws, Measured, Scenario
 from regulars.rewards.what_if import assume
 
 _LARGEST_UNTESTED_REWARD = 0.5
@@ -49,6 +49,7 @@ def reward_shop(
     *,
     ids: pl.Series,
     horizon: int,
+    currency: str | None = None,
 ) -> Stage[RewardModel]:
     """Advice on each tier's reward, each customer's reward, and the scenario behind them.
 
@@ -66,6 +67,7 @@ def reward_shop(
             list_price=1.0,
             margin=margin,
             horizon=horizon,
+            currency=currency,
             rewards=_allowed_rewards(demand, margin, options),
             ordered=options.ordered_rewards,
             max_step=options.max_step,
@@ -141,6 +143,11 @@ def _allowed_rewards(
         low, high = 0.0, min(margin, _LARGEST_UNTESTED_REWARD) if cap is None else cap
     grid = np.arange(0, 1, options.reward_step).round(10)
     allowed = grid[(grid >= low - 1e-9) & (grid <= min(high, 1 if cap is None else cap) + 1e-9)]
+    if len(allowed) > MOST_VIP_REWARDS and options.influence_structure == "vip":
+        raise NotEnoughData(
+            f"VIP influence takes at most {MOST_VIP_REWARDS} rewards, not {len(allowed)}. Lower "
+            "--max-reward or raise --reward-step."
+        )
     if not len(allowed):
         raise NotEnoughData(
             f"The offers ran from {percent(low)} to {percent(high)}, and no allowed reward lies "

@@ -46,6 +46,7 @@ def reward_summary(accounts: Accounts, advice: Advice) -> Section:
         "list_price": scenario.list_price,
         "margin": None if cost is None else _reward(scenario, cost),
         "horizon": scenario.horizon,
+        "currency": scenario.currency,
         "budget": scenario.budget,
         "offer_range": measured and list(measured.offer_range),
         "lasting": scenario.lasting,
@@ -72,7 +73,8 @@ def _tier(accounts: Accounts, k: int, advised: Trade, best: Trade | None) -> Sec
     if trial is None or trial <= present:
         trial = round(present + np.clip((margin - present) / 2, 0, _TRIAL_RISE), 12)
     rewards = _curve_rewards(scenario, [] if best_reward is None else [best_reward])
-    prices = scenario.list_price * (1 - rewards)
+    prices, units = scenario.list_price * (1 - rewards), accounts.present.units[k, 0]
+    lift = accounts.units_curve(best, k, prices) / units - 1 if best and units else None
     return {
         "name": tier.name,
         "customers": tier.customers,
@@ -81,7 +83,7 @@ def _tier(accounts: Accounts, k: int, advised: Trade, best: Trade | None) -> Sec
         "best_reward": best_reward,
         "present_reward": present,
         "present_range": [min(levels), max(levels)],
-        "present_sales": float(accounts.present.units[k, 0] * scenario.list_price),
+        "present_sales": float(units * scenario.list_price),
         "sensitivity": tier.sensitivity,
         "influence": tier.influence,
         "break_even": {
@@ -91,6 +93,7 @@ def _tier(accounts: Accounts, k: int, advised: Trade, best: Trade | None) -> Sec
         "curve": {
             "reward": rewards.tolist(),
             "gain": best and _spread(accounts.gain_curve(best, k, prices)),
+            "lift": None if lift is None else _spread(lift),
             "break_even_lift": [break_even_lift(margin, present, r) for r in rewards.tolist()],
         },
     }

@@ -1,7 +1,7 @@
 """The advice on rewards in a shop's words."""
 
 from collections.abc import Iterator
-from math import exp
+from math import copysign, exp
 
 from regulars.phrases import count, listing, number, percent
 from regulars.pipeline.handover import Section
@@ -83,7 +83,7 @@ def _answer(figures: Section) -> str:
     if reason == "already best":
         if any(tier["present_reward"] for tier in figures["tiers"]):
             return f"{_KEEP}: no allowed plan earns more. {_break_even(figures)}"
-        return f"Give no reward: no allowed plan would earn back its cost. {_break_even(figures)}"
+        return f"Give no reward: no allowed plan would add to profit. {_break_even(figures)}"
     plan, gain = _plan(figures), _gain(figures)
     if reason == "likely gain":
         return f"Give {plan}. That should {gain}.{_cost(figures)}"
@@ -140,12 +140,17 @@ def _plan(figures: Section, rewards: list[float] | None = None) -> str:
 def _gain(figures: Section) -> str:
     gain, objective = figures["versus_present"]["gain"], figures["maximises"]
     verb = "raise" if gain["estimate"] >= 0 else "lower"
-    words = f"{verb} {objective} by {number(abs(gain['estimate']))}"
+    words = f"{verb} {objective} by {_money(figures, abs(gain['estimate']))}"
     if figures["horizon"]:
         words += f" over {count(figures['horizon'], 'day')}"
     if gain["low"] is None:
         return words
-    return f"{words} (a change of {number(gain['low'])} to {number(gain['high'])})"
+    low, high = sorted(copysign(1, gain["estimate"]) * gain[end] for end in ("low", "high"))
+    return f"{words} ({percent(figures['level'])} interval {number(low)} to {number(high)})"
+
+
+def _money(figures: Section, amount: float) -> str:
+    return f"{number(amount)} {figures['currency'] or ''}".strip()
 
 
 def _cost(figures: Section) -> str:
@@ -153,8 +158,8 @@ def _cost(figures: Section) -> str:
     if cost <= 0 or any(tier["best_reward"] < 0 for tier in figures["tiers"]):
         return ""
     return (
-        f" The rewards cost {number(cost)}, of which {number(anyway)} goes to purchases that "
-        "would be made anyway."
+        f" The rewards cost {_money(figures, cost)}, of which {number(anyway)} goes to purchases "
+        "that would be made anyway."
     )
 
 
@@ -181,11 +186,11 @@ def _trust(figures: Section) -> str:
     return {
         "none": "The break-even is arithmetic on your margin. Whether customers would respond that "
         "much has not been measured.",
-        "measured": f"It rests on random offers. Ranges are {percent(figures['level'])} intervals "
-        "of the response, with the sales forecast taken as given. A coupon's effect is evidence "
-        "about a standing reward, not proof.",
+        "measured": "It rests on random offers. Intervals cover the doubt about the response, and "
+        "take the sales forecast as given. A coupon's effect is evidence about a standing reward, "
+        "not proof.",
         "model-dependent": "As you asked, it rests on a model-dependent response, which can be "
-        "confidently wrong. The ranges do not cover that risk.",
+        "confidently wrong. The intervals do not cover that risk.",
     }[figures["evidence"]]
 
 
