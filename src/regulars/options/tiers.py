@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from regulars.errors import InputError
 from regulars.options.declare import Names, Source, option
 
 MOST_TIERS = 6
@@ -38,6 +39,13 @@ class TierOptions:
     )
     select_features: bool = option(True, "Drop features that add nothing, one at a time.")
 
+    def __post_init__(self) -> None:
+        if self.tiers != "auto" and self.tiers * self.min_share > 1 + 1e-9:
+            raise InputError(
+                f"{self.tiers} tiers cannot each hold a share of {self.min_share:g} of the customers. "
+                "Lower --min-share or --tiers."
+            )
+
 
 @dataclass(frozen=True, kw_only=True)
 class TierTableOptions:
@@ -61,6 +69,9 @@ class TierTableOptions:
         "or evidence.",
     )
 
+    def __post_init__(self) -> None:
+        _check_measures(self.by)
+
 
 @dataclass(frozen=True, kw_only=True)
 class TierShopOptions:
@@ -75,3 +86,14 @@ class TierShopOptions:
     interested_only: bool = option(
         False, "Fit the ladder on interested customers only. Everyone still gets a tier."
     )
+    next_category: bool = option(
+        False, "Fit the ladder on which category customers buy next, not just whether they buy."
+    )
+
+    def __post_init__(self) -> None:
+        _check_measures(self.by)
+
+
+def _check_measures(by: Names) -> None:
+    if len(set(by)) > MOST_MEASURES:
+        raise InputError(f"--by names {len(set(by))} measures. Keep up to {MOST_MEASURES}.")

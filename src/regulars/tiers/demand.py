@@ -15,6 +15,7 @@ from regulars.numerics.logit import log_likelihood
 from regulars.numerics.newton import maximise
 from regulars.tiers.customers import rows_of
 
+_SHRINKAGES = (1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0)
 _NO_DIFFERENCE = 1e6  # a shrinkage that leaves only the centre's own weak prior
 _INTERCEPT_RIDGE = 0.25
 _CENTRE_SLOPE_RIDGE = 1.0
@@ -33,9 +34,20 @@ class Demand:
     def prior(self) -> Floats:
         return _prior(self.coefficients.shape, self.shrinkage)[0]
 
+    def under_each_shrinkage(self) -> list["Demand"]:
+        return [replace(self, shrinkage=shrinkage) for shrinkage in _SHRINKAGES]
+
     def covariance(self) -> Floats:
-        """Given the ladder."""
-        return np.asarray(np.linalg.inv(self.information + self.prior), dtype=np.float64)
+        """About these coefficients, given the ladder, with the doubt about the shrinkage."""
+        others = self.under_each_shrinkage()
+        evidence = np.array([other.evidence() for other in others])
+        weights = np.exp(evidence - evidence.max())
+        covariance = np.zeros_like(self.information)
+        for weight, other in zip(weights / weights.sum(), others, strict=True):
+            move = (other.peak().coefficients - self.coefficients).ravel()
+            own = np.linalg.inv(self.information + other.prior)
+            covariance += weight * (own + np.outer(move, move))
+        return covariance
 
     def centre(self) -> Floats:
         tiers, _, terms = self.coefficients.shape

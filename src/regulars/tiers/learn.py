@@ -5,7 +5,7 @@ thresholds would be noise, so the ladder that best separates buying rates takes 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from regulars.tiers.terms import Term, design
 from regulars.tiers.verdict import CONVINCING
 
 _FEWEST_IN_A_TIER = 5
-_SHRINKAGES = (1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0)
 _FIRST_SHRINKAGE = 100.0
 _THRESHOLD_COST = 2.0  # in log-likelihood: a requirement must earn its place on the card
 
@@ -146,7 +145,7 @@ def _measures(problem: Problem, customers: Customers, task: Task, tiers: int) ->
 def _with_every_term(pooled: Pooled, tier: Ints, tiers: int) -> Demand:
     start = np.repeat(pooled.demand.coefficients, tiers, axis=0)
     demand = fit_demand(pooled.x, pooled.y, tier, start, _FIRST_SHRINKAGE)
-    return max((replace(demand, shrinkage=s) for s in _SHRINKAGES), key=Demand.evidence)
+    return max(demand.under_each_shrinkage(), key=Demand.evidence)
 
 
 def _kept_terms(demand: Demand, task: Task) -> Ints:

@@ -50,7 +50,11 @@ def hold_trial(
         if (learnt := _learn(pooled, task, count)) is None:
             break
         tried[count] = learnt
-    if not (allowed := [count for count in tiers if count in tried]):
+    allowed = [count for count in tiers if count in tried]
+    if len(tiers) > 1:
+        # Among several tries, a ladder that showed no steps in training could win by luck.
+        allowed = [count for count in allowed if tried[count].recipe.has_steps]
+    if not allowed:
         return None
     chances = {count: learnt.fitted.chances(test) for count, learnt in tried.items()}
     scores = {count: log_chances(chance, test.chose()) for count, chance in chances.items()}

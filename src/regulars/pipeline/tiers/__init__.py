@@ -2,7 +2,7 @@
 
 from regulars.pipeline.tiers.model import TierModel
 from regulars.pipeline.tiers.present import PresentLadder, present_rewards, read_present
-from regulars.pipeline.tiers.shop import score_shop, tier_shop, tiering
+from regulars.pipeline.tiers.shop import score_shop, shop_standing, tier_shop, tiering
 from regulars.pipeline.tiers.table import score_table, tier_table
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "read_present",
     "score_shop",
     "score_table",
+    "shop_standing",
     "tier_shop",
     "tier_table",
     "tiering",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from regulars.errors import InputError, NotEnoughData
-from regulars.options.tiers import MOST_MEASURES, MOST_TIERS, TierOptions
+from regulars.options.tiers import MOST_TIERS, TierOptions
 from regulars.phrases import listing, percent
 from regulars.pipeline.tiers.inputs import Input
 from regulars.tiers.learn import Task
@@ -28,16 +28,7 @@ class Columns:
         return [self.inputs[j].column for j in numbers]
 
 
-def check_sizes(measures: Sequence[str], features: int, choices: int, options: TierOptions) -> None:
-    if len(measures) > MOST_MEASURES:
-        raise InputError(
-            f"--by names {len(measures)} measures. A ladder can ask for up to {MOST_MEASURES}."
-        )
-    if options.tiers != "auto" and options.tiers * options.min_share > 1 + 1e-9:
-        raise InputError(
-            f"{options.tiers} tiers cannot each hold {percent(options.min_share)} of the "
-            "customers. Lower --min-share or --tiers."
-        )
+def check_features(features: int, choices: int) -> None:
     if features * choices > MOST_COEFFICIENTS:
         raise InputError(
             f"There are {features:,} features, with a text column counted once for each value; "

@@ -10,22 +10,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from regulars.errors import InputError
-from regulars.phrases import count, listing, suggest
-
-YES, NO = ("1", "yes", "y", "true", "t"), ("0", "no", "n", "false", "f")
+from regulars.pipeline.columns import NO, YES, column, yes_no
 
 _MOST_LEVELS = 20
 _RARE_LEVEL = 10
-_LARGEST = 1e100
-_MOSTLY = 0.9
 _ID_WORDS = re.compile(
-    r"(^|[\W_])(u?u?id|guid|key|phone)$|^(customer|user|e-?mail|index|row)$|^id[\W_]|^unnamed|^$"
+    r"(^|[\W_])(u?u?id|guid|key|phone)$|^(e-?mail|index|row)$|^id[\W_]|^unnamed"
+    r"|^(customer|cust|client|user|member|account)[\W_]*(id|no|nr|num|number)?\W*$"
 )
 
 
 @dataclass(frozen=True)
 class Input:
-    """A column's numbers or, with a `level`, whether its text is that ("" for an empty cell)."""
+    """A column's numbers or, with a `level`, whether its text is that; "" is an empty cell."""
 
     column: str
     level: str | None = None
@@ -43,47 +40,30 @@ class Input:
         if cells.dtype.is_numeric() and self.level:
             # Where the text that made this a column of text is absent, it is read as numbers.
             return (cells == numbers(pl.Series([self.level]))).fill_null(False).to_numpy()
-        return (cells.cast(pl.String).fill_null("") == self.level).to_numpy()
+        return (_words(cells).fill_null("") == self.level).to_numpy()
 
 
 @dataclass(frozen=True)
 class Features:
     inputs: list[Input] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # column: reason
-    notes: list[str] = field(default_factory=list)
-
-
-def column(table: pl.DataFrame, name: str, wanted_by: str) -> pl.Series:
-    if name not in table.columns:
-        raise InputError(
-            f'{wanted_by} names the column "{name}", which the table lacks. '
-            + suggest(name, table.columns)
-        )
-    return table[name]
 
 
 def numbers(cells: pl.Series) -> pl.Series:
-    """Yes and no are 1 and 0. Any other text, and infinity, is missing."""
-    if cells.dtype.is_integer():
-        return cells
+    """Yes and no are 1 and 0. Any other text is missing."""
     if cells.dtype == pl.String:
-        words = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")
-        cells = cells.str.strip_chars().str.to_lowercase().replace(words)
-    cells = cells.cast(pl.Float64, strict=False)
-    unusable = ~(cells.abs() < _LARGEST)
-    return cells.set(unusable, None) if unusable.any() else cells
+        cells = _words(cells).replace(dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0"))
+        cells = cells.cast(pl.Float64, strict=False)
+        return cells.set(~cells.is_finite(), None)
+    return cells
 
 
 def check_numbers(cells: pl.Series, role: str) -> None:
-    if len(stray := _not_numbers(cells)):
+    if len(stray := (numbers(cells).is_null() & cells.is_not_null()).arg_true()):
         raise InputError(
-            f'"{cells.name}" is {role}, so it must hold numbers, but row {stray[0] + 2:,} has '
-            f'"{str(cells[stray[0]])[:40]}". Correct or empty that cell.'
+            f'"{cells.name}" is {role}, so it must hold numbers, but row {stray[0] + 1:,} below '
+            f'the header has "{str(cells[stray[0]])[:40]}". Correct or empty such cells.'
         )
-
-
-def is_mostly_numbers(cells: pl.Series) -> bool:
-    return len(_not_numbers(cells)) <= (1 - _MOSTLY) * cells.count()
 
 
 def usable_features(
@@ -97,25 +77,17 @@ def usable_features(
             found.left_out[name] = "looks like an identifier"
         elif cells.eq_missing(cells.head(1)).all():
             found.left_out[name] = "is the same for everyone"
-        elif is_mostly_numbers(cells):
+        elif cells.dtype.is_numeric() or yes_no(cells.drop_nulls()) is not None:
             found.inputs.append(Input(name))
-            if len(stray := _not_numbers(cells)):
-                found.notes.append(
-                    f'{count(len(stray), "cell")} of "{name}" with no number, such as '
-                    f'"{str(cells[stray[0]])[:40]}" in row {stray[0] + 2:,}, counted as missing.'
-                )
         elif levels := _levels(cells, raw):
             found.inputs.extend(Input(name, level) for level in levels)
         else:
-            found.left_out[name] = "is text with too many different values"
-    if found.left_out:
-        reasons = [f'"{name}" {reason}' for name, reason in list(found.left_out.items())[:8]]
-        found.notes.append(f"Not used as a feature: {listing(reasons)}.")
+            found.left_out[name] = "is text whose values are too rare"
     return found
 
 
-def _not_numbers(cells: pl.Series) -> pl.Series:
-    return (numbers(cells).is_null() & cells.is_not_null()).arg_true()
+def _words(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).str.strip_chars().str.to_lowercase()
 
 
 def _is_identifier(cells: pl.Series) -> bool:
@@ -134,7 +106,7 @@ def _is_identifier(cells: pl.Series) -> bool:
 
 def _levels(cells: pl.Series, raw: bool) -> list[str]:
     """The texts that get a coefficient. The commonest is the base, and rare ones join it."""
-    counts = cells.cast(pl.String).fill_null("").alias("level").value_counts()
+    counts = _words(cells).fill_null("").alias("level").value_counts()
     counts = counts.sort("count", "level", descending=[True, False])
     common = counts.head(_MOST_LEVELS + 1).filter(pl.col("count") >= (1 if raw else _RARE_LEVEL))
     covered = common["count"].sum() / len(cells)

@@ -23,9 +23,7 @@ class Rule:
 
     names: tuple[str, ...]
     requires: tuple[dict[str, int | float], ...]  # for each tier, the least of each measure
-    points: dict[str, int | float] | None = (
-        None  # for a unit of each measure; tiers ask for a total
-    )
+    points: dict[str, int | float] | None = None  # for a unit of each; tiers then ask for a total
 
     @property
     def asked(self) -> list[str]:

@@ -8,9 +8,10 @@ import polars as pl
 from regulars.arrays import Ints
 from regulars.errors import InputError, NotEnoughData
 from regulars.phrases import count, listing
-from regulars.pipeline.tiers.inputs import NO, YES
+from regulars.pipeline.columns import NO, YES
 
 MOST_CATEGORIES = 12
+_SHOP_CATEGORIES = 5
 FEWEST_CUSTOMERS = 60
 FEWEST_OF_AN_OUTCOME = 10
 _NOTHING = (*NO, "none", "nothing", "no purchase", "no_purchase")
@@ -42,6 +43,17 @@ def read_outcome(cells: pl.Series) -> Outcome:
     return Outcome(chose.to_numpy(), () if is_binary else tuple(bought))
 
 
+def commonest_categories(category: pl.Series) -> Outcome:
+    """A shop's categories, null for nothing bought. All but the commonest become "other"."""
+    counts = category.drop_nulls().alias("name").value_counts()
+    ranked = counts.sort("count", "name", descending=[True, False])["name"].to_list()
+    kept = {name: name if i < _SHOP_CATEGORIES else "other" for i, name in enumerate(ranked)}
+    names = sorted(set(kept.values()))
+    codes = {name: 1 + names.index(group) for name, group in kept.items()}
+    chose = category.replace_strict(codes, default=0, return_dtype=pl.Int8)
+    return Outcome(chose.to_numpy(), tuple(names))
+
+
 def check_enough(chose: Ints, *, raw: bool = False) -> None:
     buyers, fewest = int(np.count_nonzero(chose)), 1 if raw else FEWEST_OF_AN_OUTCOME
     if len(chose) < FEWEST_CUSTOMERS and not raw:
@@ -61,7 +73,7 @@ def _check_categories(cells: pl.Series, bought: list[str], says_nothing: bool) -
     if (
         len(bought) > MOST_CATEGORIES
         or (not is_text and not all(word.isdigit() for word in bought))
-        or any(word.lower() in YES[1:] and len(word) > 1 for word in bought)
+        or any(word.lower() in ("yes", "true") for word in bought)
         or not (says_nothing or (is_text and cells.null_count()))
     ):
         examples = listing(f'"{word[:30]}"' for word in bought[:4])

@@ -12,10 +12,12 @@ from regulars.errors import InputError
 from regulars.inputs.toml import convert, read_toml
 from regulars.options.tiers import TierShopOptions
 from regulars.pipeline.tiers.model import POINTS, Rule, plain
-from regulars.pipeline.tiers.windows import measures_on, windows_of
+from regulars.pipeline.tiers.past import YEAR
+from regulars.pipeline.tiers.shop_measures import measures_on
 from regulars.tables import Shop
 
 MOST_PRESENT_TIERS = 20
+_NO_TIER = "No tier"  # for those below a ladder whose lowest tier asks for something
 
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=1e15)]
 
@@ -40,14 +42,14 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
         ),
     ]
     points: dict[str, _Amount] = {}
-    window_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] | None = None
+    window_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] = YEAR
 
 
 @dataclass(frozen=True)
 class PresentLadder:
     rule: Rule
     rewards: tuple[float, ...]
-    window_days: int | None = None  # None: the window of the proposed ladder
+    window_days: int  # that its measures count
 
 
 def read_present(options: TierShopOptions) -> PresentLadder | None:
@@ -58,11 +60,9 @@ def read_present(options: TierShopOptions) -> PresentLadder | None:
         ("current_ladder", source) if isinstance(source, dict) else (str(source), read_toml(source))
     )
     file = convert(data, _File, name)
-    tiers = file.tier
+    tiers = [_Tier(_NO_TIER), *file.tier] if any(file.tier[0].requires.values()) else file.tier
     if problems := _problems(tiers, has_points=bool(file.points)):
         raise InputError(*(f"{name}: {problem}" for problem in problems))
-    if any(tiers[0].requires.values()):
-        tiers = [_Tier("No tier"), *tiers]
     requires = tuple({m: plain(least) for m, least in t.requires.items() if least} for t in tiers)
     points = {measure: plain(worth) for measure, worth in file.points.items()}
     rule = Rule(tuple(tier.name for tier in tiers), requires, points or None)
@@ -70,9 +70,9 @@ def read_present(options: TierShopOptions) -> PresentLadder | None:
 
 
 def present_tiers(present: PresentLadder, shop: Shop, day: int) -> Ints:
-    window = present.window_days or windows_of(shop).past
-    return present.rule.tier_of(
-        measures_on(shop, day, window, present.rule.measures, "The present ladder")
+    rule = present.rule
+    return rule.tier_of(
+        measures_on(shop, day, present.window_days, rule.measures, "The present ladder")
     )
 
 

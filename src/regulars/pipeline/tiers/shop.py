@@ -7,65 +7,63 @@ import numpy as np
 import polars as pl
 
 from regulars.arrays import Ints
-from regulars.errors import NotEnoughData
-from regulars.history import SOCIAL, features
+from regulars.history import SOCIAL
 from regulars.options.reading import InterestOptions
 from regulars.options.tiers import TierOptions, TierShopOptions
 from regulars.pipeline.handover import Section, Stage, Tiering
 from regulars.pipeline.tiers import summary, wording
-from regulars.pipeline.tiers.fitting import (
-    Columns,
-    check_sizes,
-    counts_of,
-    milp_of,
-    task_of,
-)
-from regulars.pipeline.tiers.inputs import Input
+from regulars.pipeline.tiers.fitting import counts_of, milp_of, task_of
 from regulars.pipeline.tiers.model import TierModel, model_of
-from regulars.pipeline.tiers.outcome import check_enough
+from regulars.pipeline.tiers.past import Past, past_of
 from regulars.pipeline.tiers.present import PresentLadder, present_tiers, read_present
-from regulars.pipeline.tiers.silence import with_silence
+from regulars.pipeline.tiers.shop_measures import measures_on, offered_measures
 from regulars.pipeline.tiers.standing import standing
-from regulars.pipeline.tiers.windows import FLAGS, check_measures, measures_on, windows_of
 from regulars.tables import Shop, date_of
-from regulars.tiers.customers import Customers
-from regulars.tiers.study import study
+from regulars.tiers.study import Study, study
 from regulars.tiers.trial import Rivals
 
-# What a customer can see and act on.
-SOCIAL_MEASURES = ("reviews", "friends", "shares", "referrals", "messages", "networks")
-BUYING_MEASURES = ("purchases", "spend")
+_FROM_ACTIVITY = (*SOCIAL, "rating_of_items", "days_since_seen")
 
 
 def tier_shop(
     shop: Shop, asked: TierShopOptions, options: TierOptions, interest: InterestOptions, seed: int
 ) -> Stage[TierModel]:
     present = read_present(asked)
-    model, section, then, chose = _fit(shop, asked, options, interest, seed, present)
-    table = _today(model, shop)
-    tier = model.rule.tier_of(table)
-    spend = table["spend"].to_numpy() if "spend" in table.columns else None
-    section = {"ladder": summary.rungs(model.rule, tier, then, chose, spend), **section}
-    columns = standing(model.rule, table, tier)
+    model, section = _fit(shop, asked, options, interest, seed, present)
+    columns = shop_standing(model, shop, present)
+    tier = _numbers(columns["tier"], model.rule.names)
+    section["ladder"] = summary.rungs(model.rule, tier, section["ladder"])
     if present:
-        now = present_tiers(present, shop, shop.today)
+        now = _numbers(columns["present_tier"], present.rule.names)
         section["present"] |= summary.moves(
-            present, now, model.rule, tier, section["present"].pop("rates")
+            present, now, model.rule, tier, section["present"]["ladder"]
         )
-        columns = columns.with_columns(present_tier=pl.Series(present.rule.names).gather(now))
     return Stage(wording.explained(section, []), model, columns)
 
 
 def score_shop(
     model: TierModel, shop: Shop, present: PresentLadder | None = None
 ) -> Stage[TierModel]:
-    table = _today(model, shop)
-    tier = model.rule.tier_of(table)
-    columns = standing(model.rule, table, tier)
-    if present:
-        now = present_tiers(present, shop, shop.today)
-        columns = columns.with_columns(present_tier=pl.Series(present.rule.names).gather(now))
-    return Stage(summary.of_scoring(model.rule, tier), model, columns)
+    columns = shop_standing(model, shop, present)
+    sizes = np.bincount(
+        _numbers(columns["tier"], model.rule.names), minlength=len(model.rule.names)
+    )
+    return Stage(summary.of_scoring(model, sizes.tolist()), model, columns)
+
+
+def shop_standing(
+    model: TierModel, shop: Shop, present: PresentLadder | None = None
+) -> pl.DataFrame:
+    """Today's tier, next_tier, lacks, next_tier_progress and, with a present ladder, present_tier.
+
+    A customer's row depends on their own purchases and activity alone.
+    """
+    table = measures_on(shop, shop.today, model.window_days, model.rule.measures, "The ladder")
+    columns = standing(model.rule, table)
+    if present is None:
+        return columns
+    now = present_tiers(present, shop, shop.today)
+    return columns.with_columns(present_tier=pl.Series(present.rule.names).gather(now))
 
 
 def tiering(model: TierModel, shop: Shop) -> Tiering:
@@ -76,10 +74,6 @@ def tiering(model: TierModel, shop: Shop) -> Tiering:
     return Tiering(model.rule.names, on)
 
 
-def _today(model: TierModel, shop: Shop) -> pl.DataFrame:
-    return measures_on(shop, shop.today, model.window_days, model.rule.measures, "The ladder")
-
-
 def _fit(
     shop: Shop,
     asked: TierShopOptions,
@@ -87,57 +81,47 @@ def _fit(
     interest: InterestOptions,
     seed: int,
     present: PresentLadder | None,
-) -> tuple[TierModel, Section, Ints, Ints]:
-    """The model, its summary, and the tier and the outcome of each customer it was fitted on."""
-    windows = windows_of(shop)
-    if windows.future == 0:
-        raise NotEnoughData("Tiers need a past and a future, and the orders span under three days.")
-    cutoff = shop.today - windows.future
-    table = features(shop, cutoff, windows.past, interest)
-    by = list(dict.fromkeys(asked.by))
-    check_measures(by, table.columns, "--by")
-    check_sizes(by, 0, 1, options)
-    table = with_silence(table, windows.past)
-    names = [name for name in table.columns if name not in FLAGS]
-
-    columns = Columns(tuple(map(Input, names)))
-    bought = np.zeros(table.height, dtype=np.int8)
-    bought[shop.purchases.customer[shop.purchases.day > cutoff]] = 1
-    rows = np.flatnonzero(table["interested" if asked.interested_only else "known"].to_numpy())
-    customers = Customers([table[name].to_numpy() for name in names], bought, rows)
-    try:
-        check_enough(customers.chose())
-    except NotEnoughData as error:
-        raise NotEnoughData(
-            f"The ladder is learnt from what {'interested ' * asked.interested_only}customers of "
-            f"{date_of(cutoff)} did in the next {windows.future} days. {error}"
-        ) from None
-
-    social, buying = (
-        [name for name in kind if name in names] for kind in (SOCIAL_MEASURES, BUYING_MEASURES)
-    )
-    offered = [by] if by else [social, social + buying] if social else [buying]
-    every = tuple(range(len(names)))
-    task = task_of(every, [columns.of(kind) for kind in offered], options, seed, choose=not by)
-    rivals = Rivals(
-        columns.of([name for name in names if name in SOCIAL or name.startswith("action_")]),
-        columns.of(buying),
-        (present_tiers(present, shop, cutoff), len(present.rule.names)) if present else None,
-    )
-    milp = milp_of(options, len(customers))
-    counts: Sequence[int] = counts_of(options)
-    while not (studied := study(customers, task, counts, rivals, options.bootstrap, milp)):
-        counts = [counts[-1] - 1]  # one tier is always feasible
-    model = model_of(studied.learnt.fitted, columns.inputs, ())
-    model = replace(model, window_days=windows.past, future_days=windows.future)
-    section: Section = summary.of_study(studied, model, columns, every, options) | {
+) -> tuple[TierModel, Section]:
+    """The model, and as much of its summary as does not depend on today's tiers."""
+    past = past_of(shop, asked, interest)
+    then = (present_tiers(present, shop, past.cutoff), len(present.rule.names)) if present else None
+    studied = _study(past, asked.by, options, seed, then)
+    customers, fitted = past.customers, studied.learnt.fitted
+    model = model_of(fitted, past.columns.inputs, past.categories)
+    model = replace(model, window_days=past.window_days, future_days=past.future_days)
+    section = summary.of_study(studied, model, past.columns, past.features, options) | {
+        "ladder": summary.buying(fitted.tier_of(customers), customers.chose(), fitted.ladder.tiers),
         "fitted_customers": len(customers),
         "interested_only": asked.interested_only,
-        "fitted_as_of": date_of(cutoff).isoformat(),
-        "window_days": windows.past,
-        "future_days": windows.future,
+        "fitted_as_of": date_of(past.cutoff).isoformat(),
+        "window_days": past.window_days,
+        "future_days": past.future_days,
     }
-    if present and rivals.present:
-        rates = summary.buying_rates(rivals.present[0][rows], customers.chose(), rivals.present[1])
-        section["present"] |= {"window_days": present.window_days or windows.past, "rates": rates}
-    return model, section, studied.learnt.fitted.tier_of(customers), customers.chose()
+    if then:
+        tier, tiers = then
+        section["present"]["ladder"] = summary.buying(
+            tier[customers.rows], customers.chose(), tiers
+        )
+    return model, section
+
+
+def _study(
+    past: Past, by: Sequence[str], options: TierOptions, seed: int, present: tuple[Ints, int] | None
+) -> Study:
+    """Where too many customers are alike to fill the tiers that were asked for, there are fewer."""
+    columns, names = past.columns, past.columns.names(past.features)
+    offered = [columns.of(kind) for kind in offered_measures(by, names)]
+    task = task_of(past.features, offered, options, seed, choose=not by)
+    social = [name for name in names if name in _FROM_ACTIVITY or name.startswith("action_")]
+    social += ["missed_visits"] if social else []
+    private = [name for name in names if name not in social]
+    rivals = Rivals(columns.of(social), columns.of(offered_measures((), private)[0]), present)
+    milp = milp_of(options, len(past.customers))
+    counts: Sequence[int] = counts_of(options)
+    while not (studied := study(past.customers, task, counts, rivals, options.bootstrap, milp)):
+        counts = [counts[-1] - 1]
+    return studied
+
+
+def _numbers(tier: pl.Series, names: tuple[str, ...]) -> Ints:
+    return tier.cast(pl.Enum(names)).to_physical().to_numpy()

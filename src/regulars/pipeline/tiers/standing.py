@@ -3,16 +3,17 @@
 import numpy as np
 import polars as pl
 
-from regulars.arrays import Bools, Floats, Ints
+from regulars.arrays import Bools, Floats
 from regulars.pipeline.tiers.model import Rule
 from regulars.pipeline.tiers.wording import lacking
 
 
-def standing(rule: Rule, table: pl.DataFrame, tier: Ints) -> pl.DataFrame:
+def standing(rule: Rule, table: pl.DataFrame) -> pl.DataFrame:
     """tier, next_tier, lacks and next_tier_progress; the last three are null in the top tier.
 
     Progress is the share reached of the requirement that is least met.
     """
+    tier = rule.tier_of(table)
     names = pl.Series([*rule.names, None], dtype=pl.String)
     progress, shortfalls = np.ones(len(tier)), []
     if len(rule.names) > 1:

@@ -20,30 +20,29 @@ from regulars.tiers.study import Study
 from regulars.tiers.terms import in_plain_units
 
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+_STABLE = 0.9  # share of customers who keep their tier
 
 
-def rungs(
-    rule: Rule, tier: Ints, fitted_tier: Ints, chose: Ints, spend: Floats | None = None
-) -> list[Section]:
-    """`tier` and `spend` are everyone's today; buying rates are of the customers fitted on."""
-    tiers = len(rule.names)
-    fitted = np.bincount(fitted_tier, minlength=tiers).tolist()
-    spent = [None] * tiers if spend is None else np.bincount(tier, spend, tiers).round(2).tolist()
-    rates = buying_rates(fitted_tier, chose, tiers)
+def buying(tier: Ints, chose: Ints, tiers: int) -> list[Section]:
+    """For each tier, the customers that were fitted on and the share of them who bought."""
+    sizes, buyers = (np.bincount(who, minlength=tiers).tolist() for who in (tier, tier[chose > 0]))
     return [
-        rung | {"buying_rate": rates[k], "fitted_customers": fitted[k], "past_spend": spent[k]}
-        for k, rung in enumerate(_sizes(rule, tier))
+        {"buying_rate": bought / size if size else None, "fitted_customers": size}
+        for bought, size in zip(buyers, sizes, strict=True)
     ]
 
 
-def buying_rates(tier: Ints, chose: Ints, tiers: int) -> list[float | None]:
-    sizes, buyers = (np.bincount(who, minlength=tiers) for who in (tier, tier[chose > 0]))
-    return [float(b / n) if n else None for b, n in zip(buyers, sizes, strict=True)]
+def rungs(rule: Rule, tier: Ints, fitted: list[Section]) -> list[Section]:
+    """`tier` is everyone's today, and `fitted` comes from `buying`."""
+    sizes = np.bincount(tier, minlength=len(rule.names)).tolist()
+    return [now | then for now, then in zip(_sizes(rule, sizes), fitted, strict=True)]
 
 
-def of_scoring(rule: Rule, tier: Ints) -> Section:
-    ladder = _sizes(rule, tier)
-    return {"ladder": ladder, "points": rule.points, "answer": wording.scored(ladder), "notes": []}
+def of_scoring(model: TierModel, sizes: list[int]) -> Section:
+    """`sizes` counts the customers in each tier."""
+    ladder = _sizes(model.rule, sizes)
+    section = {"answer": wording.scored(ladder), "notes": [], "ladder": ladder}
+    return section | _counting(model)
 
 
 def of_plain_fit(plain: PlainFit, model: TierModel, options: TierOptions) -> Section:
@@ -103,16 +102,17 @@ def of_study(
 
 
 def moves(
-    present: PresentLadder, now: Ints, proposed: Rule, tier: Ints, rates: list[float | None]
+    present: PresentLadder, now: Ints, proposed: Rule, tier: Ints, fitted: list[Section]
 ) -> Section:
     """The present ladder today, and the customers in each present (row) and proposed tier."""
     shape = len(present.rule.names), len(proposed.names)
     counts = np.bincount(now.astype(int) * shape[1] + tier, minlength=np.prod(shape)).reshape(shape)
     return {
         "ladder": [
-            rung | {"reward": present.rewards[k], "buying_rate": rates[k]}
-            for k, rung in enumerate(_sizes(present.rule, now))
+            rung | {"reward": present.rewards[k]}
+            for k, rung in enumerate(rungs(present.rule, now, fitted))
         ],
+        "window_days": present.window_days,
         "points": present.rule.points,
         "moves": counts.tolist(),
         "up": int(np.triu(counts, 1).sum()),
@@ -121,15 +121,19 @@ def moves(
     }
 
 
-def _sizes(rule: Rule, tier: Ints) -> list[Section]:
-    sizes = np.bincount(tier, minlength=len(rule.names)).tolist()
+def _counting(model: TierModel) -> Section:
+    rule = model.rule
+    return {"points": rule.points, "how_counted": wording.how_counted(rule, model.window_days)}
+
+
+def _sizes(rule: Rule, sizes: list[int]) -> list[Section]:
     return [
         {
             "name": name,
             "requires": needs,
             "in_words": wording.requirement(needs),
             "customers": size,
-            "share": size / max(len(tier), 1),
+            "share": size / max(sum(sizes), 1),
         }
         for name, needs, size in zip(rule.names, rule.requires, sizes, strict=True)
     ]
@@ -143,7 +147,7 @@ def _fit(
         "tiers_asked": options.tiers,
         "rule": options.rule,
         "measures": model.rule.measures,
-        "points": model.rule.points,
+        **_counting(model),
         "categories": list(model.categories),
         "solver": options.solver,
         "gap": gap,
@@ -203,5 +207,6 @@ def _stability(resampled: Bootstrap, rule: Rule, measures: list[str]) -> Section
         "customers": resampled.customers,
         "same_ladder": sum(other == rule for other in rules) / len(rules),
         "same_tier": float(resampled.agreement.mean()),
+        "stable": bool(resampled.agreement.mean() >= _STABLE),
         "thresholds": thresholds,
     }

@@ -5,11 +5,12 @@ import polars as pl
 
 from regulars.errors import InputError
 from regulars.options.tiers import TierOptions, TierTableOptions
-from regulars.pipeline.handover import Section, Stage
+from regulars.pipeline.columns import column
+from regulars.pipeline.handover import Stage
 from regulars.pipeline.tiers import summary, wording
 from regulars.pipeline.tiers.fitting import (
     Columns,
-    check_sizes,
+    check_features,
     counts_of,
     milp_of,
     no_ladder,
@@ -19,8 +20,6 @@ from regulars.pipeline.tiers.inputs import (
     Features,
     Input,
     check_numbers,
-    column,
-    is_mostly_numbers,
     usable_features,
 )
 from regulars.pipeline.tiers.model import TierModel, model_of
@@ -41,7 +40,7 @@ def tier_table(
     check_enough(outcome.chose[outcome.chose >= 0], raw=asked.raw)
     usable = _features(table, asked)
     choices = max(len(outcome.categories), 1)
-    check_sizes(by, len(usable.inputs), choices, options)
+    check_features(len(usable.inputs), choices)
 
     columns = Columns(tuple(dict.fromkeys([*usable.inputs, *map(Input, by)])))
     values = [source.values(table) for source in columns.inputs]
@@ -72,10 +71,11 @@ def tier_table(
         section = summary.of_study(studied, model, columns, features, options)
 
     tier = model.rule.tier_of(table)
-    ladder = summary.rungs(model.rule, tier, tier[customers.rows], customers.chose())
+    fitted = summary.buying(tier[customers.rows], customers.chose(), len(model.rule.names))
+    ladder = summary.rungs(model.rule, tier, fitted)
     section = {"ladder": ladder, **section, "fitted_customers": len(customers)}
     section["features"]["left_out"] = usable.left_out
-    notes = usable.notes + wording.on_outcome(asked.outcome, outcome, table.height - len(customers))
+    notes = wording.on_table(asked.outcome, outcome, usable.left_out)
     return Stage(wording.explained(section, notes), model, _columns(model, table))
 
 
@@ -84,18 +84,18 @@ def score_table(model: TierModel, table: pl.DataFrame) -> Stage[TierModel]:
         check_numbers(column(table, name, "The model"), "a measure of the ladder")
     for source in model.inputs:
         cells = column(table, source.column, "The model")
-        if source.level is None and not is_mostly_numbers(cells):
+        if source.level is None:
             check_numbers(cells, "a feature of the model")
-    section: Section = summary.of_scoring(model.rule, model.rule.tier_of(table))
-    return Stage(section, model, _columns(model, table))
+    sizes = np.bincount(model.rule.tier_of(table), minlength=len(model.rule.names))
+    return Stage(summary.of_scoring(model, sizes.tolist()), model, _columns(model, table))
 
 
 def _columns(model: TierModel, table: pl.DataFrame) -> pl.DataFrame:
     chances = model.chances(table)
-    stands = standing(model.rule, table, model.rule.tier_of(table))
+    stands = standing(model.rule, table)
     each = {f"p_buy_{name}": chances[c] for c, name in enumerate(model.categories)}
     bought = pl.DataFrame({"p_buy": np.minimum(chances.sum(axis=0), 1), **each})
-    return stands.select("tier", *bought, pl.exclude("tier"))
+    return stands.select("tier", *bought, "lacks")
 
 
 def _checked_measures(

@@ -4,27 +4,21 @@ from itertools import pairwise
 
 from regulars.phrases import count, listing, number, percent
 from regulars.pipeline.handover import Section
+from regulars.pipeline.tiers.model import POINTS, Rule
 from regulars.pipeline.tiers.outcome import Outcome
+from regulars.pipeline.tiers.shop_measures import SOCIAL_MEASURES
 from regulars.tiers.terms import Term
 
-_COUNTED = (
-    "purchases",
-    "reviews",
-    "friends",
-    "shares",
-    "referrals",
-    "messages",
-    "networks",
-    "points",
-)
-_STABLE = 0.9  # share of customers who keep their tier
+_COUNTED = ("purchases", *SOCIAL_MEASURES, POINTS)
+_ALL_TIME = ("friends", "days_since_first_purchase", "active_days")  # or with a window of their own
+_NAMED = 8
 _FEW_HELD_OUT_BUYERS = 50
 _COSTLY_ROUNDING = 10.0
 _SUSPICIOUS_AUC = 0.99
 
 
 def amount(name: str, value: float, more: str = "") -> str:
-    """ "5 reviews", "1 more friend", "200 in spend", "3 friend_cnt"."""
+    """Such as "5 reviews", "1 more friend" or "200 in spend"."""
     noun = "in spend" if name == "spend" else name[:-1] if name in _COUNTED and value == 1 else name
     figure = f"{value:,.2f}" if name == "spend" and value % 1 else f"{value:,.12g}"
     return f"{figure} {more}{noun}"
@@ -34,8 +28,26 @@ def lacking(name: str, gap: float) -> str:
     return amount(name, gap, "more ") if gap else f"a value for {name}"
 
 
-def requirement(requires: dict[str, float]) -> str:
-    return listing(amount(name, least) for name, least in requires.items()) or "Everyone"
+def requirement(requires: dict[str, int | float]) -> str:
+    needs = (
+        amount(name, least) if name in (*_COUNTED, "spend") else f"{name} at least {least:,.12g}"
+        for name, least in requires.items()
+    )
+    return listing(needs) or "Everyone"
+
+
+def how_counted(rule: Rule, window_days: int | None) -> str:
+    """The small print of a ladder, if it needs any."""
+    said = []
+    if rule.points:
+        each = (
+            f"{amount(POINTS, worth)} per {name[:-1] if name in _COUNTED else f'unit of {name}'}"
+            for name, worth in rule.points.items()
+        )
+        said.append(f"Customers earn {listing(each)}.")
+    if window_days and (recent := [name for name in rule.measures if name not in _ALL_TIME]):
+        said.append(f"Count {listing(recent)} over the last {window_days} days.")
+    return " ".join(said)
 
 
 def term(term: Term, name: str) -> str:
@@ -55,13 +67,18 @@ def scored(ladder: list[Section]) -> str:
     return f"The saved ladder puts {sizes}."
 
 
-def on_outcome(name: str, outcome: Outcome, unknown: int) -> list[str]:
+def on_table(name: str, outcome: Outcome, left_out: dict[str, str]) -> list[str]:
+    """Notes on how the outcome column `name`, and the others, were read."""
     notes = []
+    if left_out:
+        reasons = [f'"{column}" {reason}' for column, reason in left_out.items()]
+        more = [f"{len(reasons) - _NAMED} more columns"] if len(reasons) > _NAMED else []
+        notes.append(f"Not used as a feature: {listing(reasons[:_NAMED] + more)}.")
     if outcome.categories:
         notes.append(
             f'"{name}" was read as a choice among {listing(outcome.categories)}, or nothing.'
         )
-    if unknown:
+    if unknown := int((outcome.chose < 0).sum()):
         notes.append(
             f'{count(unknown, "row")} with no "{name}" got a tier but took no part in the fit.'
         )
@@ -76,33 +93,20 @@ def explained(section: Section, notes: list[str]) -> Section:
 def _answer(section: Section) -> str:
     lowest, *higher = ladder = section["ladder"]
     days = section.get("future_days")
-    bought = f"bought again within {days} days" if days else "bought"
     if not higher:
+        bought = f"bought again within {days} days" if days else "bought"
         rate = f"{percent(lowest['buying_rate'])} of customers {bought}."
         if section["tiers_asked"] != "auto":
             return f"Everyone is in one tier. {rate}"
         return f"One tier is enough: no ladder foretold buying better than a single model. {rate}"
-    asks = "; ".join(
-        f"{rung['name']} for {rung['in_words']} ({count(rung['customers'], 'customer')})"
-        for rung in higher
-    )
+    asks = "; ".join(f"{rung['name']} for {rung['in_words']}" for rung in higher)
     rates = listing(f"{percent(rung['buying_rate'])} in {rung['name']}" for rung in ladder)
-    return (
-        f"{len(ladder)} tiers: {asks}; {lowest['name']} for everyone else. "
-        f"{_how_counted(section)}The share who {bought} was {rates}."
+    sentences = (
+        f"{len(ladder)} tiers: {asks}; {lowest['name']} for the rest.",
+        section["how_counted"],
+        f"{f'Within {days} days, ' * bool(days)}{rates} bought{' again' * bool(days)}.",
     )
-
-
-def _how_counted(section: Section) -> str:
-    said = ""
-    if points := section["points"]:
-        units = {name: name[:-1] if name in _COUNTED else f"unit of {name}" for name in points}
-        each = (f"{amount('points', points[name])} per {units[name]}" for name in points)
-        said = f"Customers earn {listing(each)}. "
-    recent = [name for name in section["measures"] if name in (*_COUNTED, "spend")]
-    if "window_days" in section and (recent := [name for name in recent if name != "friends"]):
-        said += f"Count {listing(recent)} over the last {section['window_days']} days. "
-    return said
+    return " ".join(filter(None, sentences))
 
 
 def _trust(section: Section) -> str:
@@ -124,13 +128,12 @@ def _trust(section: Section) -> str:
     else:
         said = (
             f"The tiers do not behave differently beyond a smooth trend: on {held_out}, one model "
-            "for everyone foretold buying as well, so nothing special happens at these thresholds."
+            "for everyone did about as well."
         )
     if stability := section["stability"]:
-        steady = "stable" if stability["same_tier"] >= _STABLE else "not stable"
         said += (
-            f" The thresholds are {steady}: {percent(stability['same_tier'])} of customers keep "
-            "their tier when the ladder is found again on resampled data."
+            f" The thresholds are {'stable' if stability['stable'] else 'not stable'}: on "
+            f"resampled data, {percent(stability['same_tier'])} of customers keep their tier."
         )
     return said
 
@@ -180,6 +183,11 @@ def _notes(section: Section) -> list[str]:
 
 def _on_evidence(section: Section) -> list[str]:
     evidence, rounding, notes = section["evidence"], section["rounding"], []
+    if section["thresholds_mark"] == "buying rates" and len(section["ladder"]) > 1:
+        notes.append(
+            "No threshold marks a sharp change, so these are the ones that best separate likely "
+            "buyers from unlikely ones."
+        )
     rate = evidence["buying_rate"]
     if evidence["customers"] * min(rate, 1 - rate) < _FEW_HELD_OUT_BUYERS:
         notes.append(
