@@ -62,6 +62,8 @@ class Shop:
     activity: pl.DataFrame | None = None
     """customer, day, action, and where given: other, item, rating, success; in no order. People who
     have not bought, on either side of an action, are numbered from len(ids) up."""
+    strangers: pl.Series | None = None
+    """The ids of those people, in the order of their numbers."""
     traits: pl.DataFrame | None = None
     """One row per customer, in order, Float64 or String, null where missing: the customers file's
     traits and the grouping columns of each first purchase."""
@@ -81,4 +83,4 @@ class Shop:
     """Each line sold: sale (a position in the ledger's sales, or in `purchases` if there is no
     ledger) and, where known, item (a number) and category (an Enum)."""
     item_statistics: pl.DataFrame | None = None
-    """Float64 columns with a row for each item number. They are undated: no backtest may use them."""
+    """Float64 columns with a row for each item number. Undated, so no backtest may use them."""

@@ -3,7 +3,7 @@
 from regulars.history.features import features
 from regulars.history.items import next_category
 from regulars.history.purchases import purchases_until
-from regulars.history.rfm import rfm
+from regulars.history.ranking import rfm
 from regulars.history.social import SOCIAL
 
 __all__ = ["SOCIAL", "features", "next_category", "purchases_until", "rfm"]

@@ -7,6 +7,9 @@ import polars as pl
 
 from regulars.arrays import Floats, Ints
 
+UNITS = 1e6
+"""Values are added up in whole millionths, which gives the same sum in any row order."""
+
 
 def tally(numbers: Iterable[Ints | pl.Series], size: int) -> Ints:
     """How often each number below `size` occurs."""
@@ -18,8 +21,10 @@ def tally(numbers: Iterable[Ints | pl.Series], size: int) -> Ints:
 
 
 def total(numbers: Ints, values: Floats, size: int) -> Floats:
-    """The sum for each number below `size`, rounded so that 0.1 + 0.2 is 0.3."""
-    return np.bincount(numbers, values, size)[:size].astype(float).round(6)
+    """The sum for each number below `size`."""
+    units = values * UNITS
+    sums = np.bincount(numbers, np.rint(units, out=units), size)[:size].astype(float, copy=False)
+    return np.divide(sums, UNITS, out=sums)
 
 
 def mean(numbers: pl.Series, values: pl.Series, size: int) -> pl.Series:

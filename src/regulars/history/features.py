@@ -1,5 +1,7 @@
 """One row per customer as of a day, from dated facts only."""
 
+from collections.abc import Collection
+
 import polars as pl
 
 from regulars.history import buying, items, social
@@ -8,19 +10,27 @@ from regulars.history.purchases import purchases_until
 from regulars.options.reading import InterestOptions
 from regulars.tables import Shop
 
+_USUAL_INTEREST = InterestOptions()
+
 
 def features(
     shop: Shop,
     day: int,
     window: int | None = None,
-    interest: InterestOptions = InterestOptions(),  # noqa: B008
+    interest: InterestOptions = _USUAL_INTEREST,
+    only: Collection[str] | None = None,
 ) -> pl.DataFrame:
     """A row for each of `shop.ids`, as known at the end of `day`.
 
     Counts and sums cover the `window` days up to and including `day`, or all time. Friends and the
     days since something look back without limit; the days are null if it never happened. `known`
-    says who had bought by then. The columns do not depend on `day`.
+    says who had bought by then. The columns do not depend on `day`. With `only`, they are `known`
+    and those of the named ones that the inputs allow.
     """
+
+    def wanted(*starts: str) -> bool:
+        return only is None or any(name.startswith(starts) for name in only)
+
     customers = len(shop.ids)
     after = -1 if window is None else day - window
     purchases = purchases_until(shop, day)
@@ -30,24 +40,39 @@ def features(
         days_since_first_purchase=day - span["first"],
         known=span["first"].is_not_null(),
     )
-    lately = purchases.day > day - interest.interested_window
-    recent = tally([purchases.customer[lately]], customers)
-    lines = items.lines_on(shop, day, after)
-    interested = pl.col("known") & pl.Series(recent >= interest.interested_purchases)
+    lines = pl.DataFrame()
+    if wanted("category_", "rating_of_items"):
+        lines = items.lines_on(shop, day, after)
     if shop.activity is not None:
-        activity = shop.activity.filter(pl.col("day") <= day)
-        spend = table["spend"].to_numpy() if "spend" in table.columns else None
-        table = table.with_columns(
-            *social.engagement(activity, customers, day, interest.interested_window),
-            *social.activity_counts(activity, customers, after),
-            *social.friend_columns(activity, customers, spend),
-            *items.item_ratings(lines, activity, customers),
-        )
+        log = shop.activity if day >= shop.today else shop.activity.filter(pl.col("day") <= day)
+        if wanted("days_since_login", "days_since_social", "active_days", "interested"):
+            table = table.with_columns(
+                social.engagement(log, customers, day, interest.interested_window)
+            )
+        actions = social.actions_in(log)
+        if only is not None:
+            actions = sorted(set(actions) & set(map(social.action_behind, only)))
+        table = table.with_columns(social.activity_counts(log, customers, after, actions))
+        if wanted("friends"):
+            spend = table["spend"].to_numpy() if "spend" in table.columns else None
+            table = table.with_columns(social.friend_columns(log, customers, spend))
+        table = table.with_columns(items.item_ratings(lines, log, table["known"]))
     table = table.with_columns(items.category_mix(lines, customers))
+    if wanted("interested"):
+        lately = purchases.customer[purchases.day > day - interest.interested_window]
+        recent = pl.Series(tally([lately], customers))
+        table = table.with_columns(interested=_interested(table, recent, interest))
+    table = table.drop("social_actions", strict=False)
+    return table if only is None else table[[c for c in table.columns if c in {*only, "known"}]]
+
+
+def _interested(table: pl.DataFrame, purchases: pl.Series, interest: InterestOptions) -> pl.Series:
+    """Who has made enough recent `purchases`, and been active enough as far as the log can tell."""
+    interested = table["known"] & (purchases >= interest.interested_purchases)
     needs = {
         "active_days": interest.interested_active_days,
         "social_actions": interest.interested_social,
     }
     for name in needs.keys() & table.columns:
-        interested &= pl.col(name) >= needs[name]
-    return table.with_columns(interested=interested).drop("social_actions", strict=False)
+        interested &= table[name] >= needs[name]
+    return interested

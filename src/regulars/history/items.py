@@ -9,7 +9,7 @@ from regulars.tables import Shop
 
 
 def lines_on(shop: Shop, day: int, after: int) -> pl.DataFrame:
-    """`Shop.bought` with customer and day, for the purchases later than `after` as known on `day`."""
+    """`Shop.bought` with customer and day: the purchases after `after`, as known on `day`."""
     if shop.bought is None:
         return pl.DataFrame()
     sales, counted = sales_on(ledger_of(shop), day, shop.min_gap)
@@ -36,13 +36,16 @@ def category_mix(lines: pl.DataFrame, customers: int) -> list[pl.Series]:
     ]
 
 
-def item_ratings(lines: pl.DataFrame, activity: pl.DataFrame, customers: int) -> list[pl.Series]:
-    """The mean, over a customer's lines, of the item's mean rating in the activity."""
+def item_ratings(lines: pl.DataFrame, activity: pl.DataFrame, known: pl.Series) -> list[pl.Series]:
+    """The mean, over a customer's lines, of the item's mean rating by the `known` customers."""
     if not ("item" in lines.columns and {"item", "rating"} <= set(activity.columns)):
         return []
+    rated = activity.select("customer", "item", "rating").drop_nulls()
+    rated = rated.filter(pl.col("customer") < len(known))
+    rated = rated.filter(known.gather(rated["customer"]))
     items = int(lines["item"].fill_null(0).to_numpy().max(initial=0)) + 1
-    rating = mean(activity["item"], activity["rating"], items).gather(lines["item"])
-    return [mean(lines["customer"], rating, customers).alias("rating_of_items")]
+    rating = mean(rated["item"], rated["rating"], items).gather(lines["item"])
+    return [mean(lines["customer"], rating, len(known)).alias("rating_of_items")]
 
 
 def item_statistics(shop: Shop) -> list[pl.Series]:

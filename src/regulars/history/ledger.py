@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulars.arrays import Floats, Ints
+from regulars.history.columns import UNITS, tally, total
 from regulars.history.purchases import select, starts, timeline
 from regulars.tables import Ledger, Purchases, Refunds
-
-_UNITS = 1e6
-"""Money is added up in whole millionths, which gives the same sum in any row order."""
 
 
 @dataclass(frozen=True)
@@ -35,19 +33,12 @@ def build_ledger(rows: Purchases, linked: Returns | None) -> tuple[Ledger, Ints]
     position[order] = np.cumsum(first, dtype=np.int32) - 1
     del order
 
-    def total(money: Floats | None) -> Floats | None:
-        if money is None:
-            return None
-        units = money * _UNITS
-        sums = np.bincount(position, np.rint(units, out=units), len(day)).astype(float, copy=False)
-        return np.divide(sums, _UNITS, out=sums)
-
-    coupons = (
-        None
-        if rows.coupons is None
-        else np.bincount(position[rows.coupons > 0], minlength=len(day))
+    amount, discount = (
+        None if money is None else total(position, money, len(day))
+        for money in (rows.amount, rows.discount)
     )
-    days = Purchases(customer, day, total(rows.amount), total(rows.discount), coupons)
+    coupons = None if rows.coupons is None else tally([position[rows.coupons > 0]], len(day))
+    days = Purchases(customer, day, amount, discount, coupons)
     if days.amount is None:
         return Ledger(days, None), position
     sold, owed = days.amount > 0, days.amount < 0
@@ -77,7 +68,7 @@ def _sorting(customer: Ints, day: Ints) -> Ints:
 
 
 def _allocate(sales: Purchases, parts: list[Returns]) -> Refunds | None:
-    """Take each return from the customer's latest sale up to its `sold` day, then from earlier ones.
+    """Take each return from the customer's last sale up to its `sold` day, then earlier ones.
 
     Returns go in order of time, so what one lowers never depends on a later one.
     """
@@ -87,21 +78,17 @@ def _allocate(sales: Purchases, parts: list[Returns]) -> Refunds | None:
     if not len(day) or sales.amount is None:
         return None
     order = np.lexsort((amount, sold, day, customer))
-    latest = (
-        np.searchsorted(
-            timeline(sales.customer, sales.day), timeline(customer, sold)[order], "right"
-        )
-        - 1
-    )
+    line = timeline(sales.customer, sales.day)
+    latest = np.searchsorted(line, timeline(customer, sold)[order], "right") - 1
     earliest = np.searchsorted(sales.customer, customer[order])
-    left = np.rint(sales.amount * _UNITS)
+    left = np.rint(sales.amount * UNITS)
     emptied_down_to: dict[int, int] = {}
     taken = []
     for start, end, when, due in zip(
         latest.tolist(),
         earliest.tolist(),
         day[order].tolist(),
-        np.rint(amount[order] * _UNITS).tolist(),
+        np.rint(amount[order] * UNITS).tolist(),
         strict=True,
     ):
         sale = start
@@ -117,4 +104,4 @@ def _allocate(sales: Purchases, parts: list[Returns]) -> Refunds | None:
     if not taken:
         return None
     purchase, days, units = np.array(taken).T
-    return Refunds(purchase.astype(np.int32), days.astype(np.int32), units / _UNITS)
+    return Refunds(purchase.astype(np.int32), days.astype(np.int32), units / UNITS)

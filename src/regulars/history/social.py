@@ -1,5 +1,7 @@
 """The social features of Rizzo (2015), table A.2, from the activity log."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 
@@ -48,11 +50,21 @@ def actions_in(activity: pl.DataFrame) -> list[str]:
     return sorted(found)
 
 
-def activity_counts(activity: pl.DataFrame, customers: int, after: int) -> pl.DataFrame:
-    """What each customer did and received later than the day `after`."""
+def action_behind(column: str) -> str:
+    """The one action from which a count or mean is made."""
+    special = {"referrals": "referral", "mean_rating": "review"}
+    return (
+        _COUNTS[column][0] if column in _COUNTS else special.get(column, column[len("action_") :])
+    )
+
+
+def activity_counts(
+    activity: pl.DataFrame, customers: int, after: int, actions: Iterable[str]
+) -> pl.DataFrame:
+    """What each customer did and received of the `actions`, later than the day `after`."""
     done = {
         action: activity.filter(pl.col("action") == action, pl.col("day") > after)
-        for action in actions_in(activity)
+        for action in actions
         if action not in ("login", "friend")
     }
     columns: dict[str, Ints | pl.Series] = {}
@@ -72,8 +84,10 @@ def activity_counts(activity: pl.DataFrame, customers: int, after: int) -> pl.Da
 
 
 def engagement(activity: pl.DataFrame, customers: int, day: int, recent: int) -> pl.DataFrame:
-    """Days since the last login and social action (null if never), and, in the `recent` days up to
-    `day`, the `active_days` with a login and the number of `social_actions`."""
+    """Days since the last login and the last social action, null if there was none.
+
+    Also, in the `recent` days up to `day`, the `active_days` with a login and the `social_actions`.
+    """
     columns: dict[str, Ints | pl.Series] = {}
     for name, kinds in (("login", ("login",)), ("social", SOCIAL_ACTIONS)):
         if not (logged := [kind for kind in actions_in(activity) if kind in kinds]):

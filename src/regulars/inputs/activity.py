@@ -2,11 +2,12 @@
 
 import polars as pl
 
-from regulars.inputs import cells, names
-from regulars.inputs.ids import commonest, distinct, find_ids, number_ids, tidy_ids
+from regulars.inputs import cells, labels, names
+from regulars.inputs.ids import distinct, find_ids, number_ids, tidy_ids
+from regulars.inputs.loading import Kind
 from regulars.inputs.matching import leave_out_later, leave_out_unmatched, match
-from regulars.inputs.rows import Kind, Rows
-from regulars.inputs.table import read_rows
+from regulars.inputs.rows import Rows
+from regulars.inputs.table import Table
 from regulars.options.reading import ReadingOptions
 from regulars.tables import Shop
 
@@ -19,6 +20,7 @@ _ROLES: dict[str, tuple[Kind, names.Ranks]] = {
     "rating": ("number", ("rating", "stars")),
     "success": ("label", ("success", "successful|accepted")),
 }
+TABLE = Table("activity", _ROLES, required=("customer", "date", "action"))
 _SAME_AS = {
     **dict.fromkeys(("log_in", "sign_in", "signin", "logins"), "login"),
     **dict.fromkeys(("update_profile", "profile_update"), "profile"),
@@ -31,43 +33,55 @@ MOST_ACTIONS = 50
 
 
 def read_activity(
-    options: ReadingOptions, shop: Shop, ordered: pl.Series, items: pl.Series
-) -> tuple[pl.DataFrame, Rows]:
-    """`Shop.activity`. `ordered` holds every id in the orders, and `items` the items sold."""
-    rows = read_rows(options.activity, "activity", _ROLES, ("customer", "date", "action"), options)
+    rows: Rows, options: ReadingOptions, shop: Shop, ordered: pl.Series, items: pl.Series
+) -> tuple[pl.DataFrame, pl.Series]:
+    """`Shop.activity`, and the ids of the people in it who have not bought.
+
+    `ordered` holds every id in the orders, and `items` every item.
+    """
     cells.read_numbers(rows, ["rating"], options.decimal)
     match(rows, "customer", shop.ids, ordered)
     leave_out_later(rows, shop.today)
-    unmatched = pl.col("customer").is_null()
+    unmatched, strangers = pl.col("customer").is_null(), shop.ids.clear()
     if rows.has("other"):
-        _number_both_sides(rows, shop.ids)
+        strangers = _number_both_sides(rows, shop.ids)
         unmatched = pl.min_horizontal("customer", "other") >= len(shop.ids)
     leave_out_unmatched(rows, "customer", unmatched)
     rows.reject("no action", pl.col("action").is_null(), "action", "names no action. Fill it in.")
     cells.reject_numbers(rows, "rating")
     if rows.has("success"):
         column = rows.frame["success"]
-        yes = cells.says_yes(column, "success", "successful", "accepted")
-        no = cells.says_no(column, "failed", "declined", "pending", "na", "n/a", "nan", "null")
+        yes = labels.says_yes(column, "success", "successful", "accepted")
+        no = labels.says_no(column, "failed", "declined", "pending", "na", "n/a", "nan", "null")
         unread = pl.col("success").is_not_null() & ~yes & ~no
         rows.reject("unreadable success", unread, "success", "is unclear. Write 1 or 0.")
         rows.set(success=yes)
     rows.check()
     if rows.has("item"):
-        values, codes = distinct(rows.frame["item"])
-        rows.set(item=find_ids(tidy_ids(values), items).gather(codes))
+        _match_items(rows, items)
     optional = filter(rows.has, ("other", "item", "rating", "success"))
     activity = rows.kept("customer", pl.col("date").alias("day"), "action", *optional)
-    return activity.with_columns(action=_actions(activity["action"])), rows
+    return activity.with_columns(action=_actions(rows, activity["action"])), strangers
 
 
-def _number_both_sides(rows: Rows, ids: pl.Series) -> None:
-    """People with no purchase are numbered after the customers, so that they can be told apart."""
+def _match_items(rows: Rows, items: pl.Series) -> None:
+    values, codes = distinct(rows.frame["item"])
+    values = tidy_ids(values)
+    positions = find_ids(values, items)
+    used = rows.kept("item").to_series().to_physical().drop_nulls().unique()
+    if len(items) and not rows.rulings.part:
+        unsold = (values.is_not_null() & positions.is_null()).gather(used).sum()
+        rows.note(f"{rows.name} has", int(unsold), "item id", " that no order names.")
+    rows.set(item=positions.gather(codes))
+
+
+def _number_both_sides(rows: Rows, ids: pl.Series) -> pl.Series:
+    """People with no purchase are numbered after the customers. Returns their ids."""
     values, codes = distinct(rows.frame["other"])
     values = tidy_ids(values)
     known = find_ids(values, ids)
     strange = rows.frame["customer"].is_null()
-    _, numbers = number_ids(
+    strangers, numbers = number_ids(
         pl.concat(
             [values.set(known.is_not_null(), None).alias("id"), rows.frame["id"].filter(strange)]
         )
@@ -75,10 +89,12 @@ def _number_both_sides(rows: Rows, ids: pl.Series) -> None:
     numbers += len(ids)
     customer = rows.frame["customer"].clone().scatter(strange.arg_true(), numbers[len(values) :])
     rows.set(customer=customer, other=known.fill_null(numbers[: len(values)]).gather(codes))
+    return strangers
 
 
-def _actions(column: pl.Series) -> pl.Series:
+def _actions(rows: Rows, column: pl.Series) -> pl.Series:
     """Names in lower case with underscores. Beyond the commonest, the rest become `other`."""
     values, codes = distinct(column)
-    plain = values.str.to_lowercase().str.replace_all(r"\W+", "_").str.head(60).replace(_SAME_AS)
-    return commonest(plain, codes, MOST_ACTIONS, always=_STANDARD)
+    words = values.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\W+", "_")
+    plain = words.str.strip_chars("_").str.head(60).replace(_SAME_AS)
+    return labels.commonest(rows, "action", plain, codes, MOST_ACTIONS, always=_STANDARD)

@@ -4,9 +4,12 @@ import polars as pl
 
 from regulars.errors import InputError
 from regulars.inputs import cells, names
+from regulars.inputs.labels import one_spelling
+from regulars.inputs.loading import Kind
 from regulars.inputs.matching import leave_out_unmatched, match
-from regulars.inputs.rows import Kind, Rows
-from regulars.inputs.table import OTHER, read_rows, typed_columns
+from regulars.inputs.rows import Rows
+from regulars.inputs.rulings import Rulings
+from regulars.inputs.table import OTHER, Table, read_rows, typed_columns
 from regulars.options.declare import Source
 from regulars.options.reading import SpellingOptions
 
@@ -24,13 +27,15 @@ _AS_SHOWN = SpellingOptions()
 
 def read_promotions(source: Source, spelling: SpellingOptions = _AS_SHOWN) -> pl.DataFrame:
     """start and end (days, inclusive; one day if there is no end) and name (or null), in order."""
-    rows = read_rows(source, "promotions", _PROMOTIONS, ("start",), spelling)
+    rows = read_rows(source, Table("promotions", _PROMOTIONS, ("start",)), spelling, Rulings())
     cells.reject_dates(rows, "start")
     cells.reject_dates(rows, "end", required=False)
     rows.reject(
         "reversed", rows.get("end") < pl.col("start"), None, "ends before it starts. Correct it."
     )
     _check(rows)
+    if rows.has("name"):
+        rows.set(name=one_spelling(rows, "name", rows.frame["name"]))
     end = pl.coalesce(rows.get("end"), "start").alias("end")
     promotions = rows.kept("start", end, rows.get("name").cast(pl.String).alias("name"))
     return promotions.sort(promotions.columns)
@@ -39,9 +44,12 @@ def read_promotions(source: Source, spelling: SpellingOptions = _AS_SHOWN) -> pl
 def read_varying(
     source: Source, ids: pl.Series, spelling: SpellingOptions = _AS_SHOWN
 ) -> pl.DataFrame:
-    """customer (a position in `ids`; no such column if the rows are for everyone), day, and the
-    other columns as Float64 or String, in order. Rows of people who are not in `ids` are dropped."""
-    rows = read_rows(source, "covariates", _VARYING, ("date",), spelling, others=True)
+    """customer (a position in `ids`), day, and the other columns as Float64 or String, in order.
+
+    If the rows are for everyone there is no customer. Those of people not in `ids` are dropped.
+    """
+    table = Table("covariates", _VARYING, ("date",), others=True)
+    rows = read_rows(source, table, spelling, Rulings())
     if rows.has("customer"):
         match(rows, "customer", ids)
         leave_out_unmatched(rows, "customer")
@@ -51,8 +59,8 @@ def read_varying(
     values = [
         column for column in typed_columns(rows, OTHER, spelling) if column.name not in keys.columns
     ]
-    table = keys.with_columns(values).filter(rows.frame["reason"].is_null())
-    return table.sort(table.columns)
+    varying = keys.with_columns(values).filter(rows.frame["reason"].is_null())
+    return varying.sort(pl.all())
 
 
 def _check(rows: Rows) -> None:

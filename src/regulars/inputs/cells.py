@@ -13,8 +13,7 @@ from regulars.inputs.sheet import Mark
 from regulars.phrases import listing
 from regulars.tables import day_of
 
-_YES = ("1", "1.0", "true", "yes", "y", "t")
-_NO = ("0", "0.0", "false", "no", "n", "f")
+_NO_DATE = (*numbers.MISSING, "never", "Never", "0000-00-00", "0000-00-00 00:")
 
 
 def read_dates(rows: Rows, roles: Sequence[str], date_format: str | None) -> None:
@@ -27,24 +26,7 @@ def read_dates(rows: Rows, roles: Sequence[str], date_format: str | None) -> Non
             texts[role] = distinct(rows.frame[role])
     if not texts:
         return
-    if date_format is None:
-        orders, disputed = dates.possible_orders(pl.concat(values for values, _ in texts.values()))
-        if len(orders) > 1:
-            file, column, cell = _first(
-                rows, {r: pl.col(r).cast(pl.String).is_in(disputed.implode()) for r in texts}
-            )
-            ways = {
-                dates.DAY_FIRST: "day-first",
-                dates.MONTH_FIRST: "month-first",
-                dates.YEAR_FIRST: "year-first",
-            }
-            orders.sort(key=list(ways).index)
-            raise InputError(
-                f"{file}: the dates in {column} could be "
-                f"{listing((ways[order] for order in orders), 'or')} ({cell}). Say which: "
-                f"{listing((f'--date-format {order}' for order in orders), 'or')}."
-            )
-        date_format = orders[0]
+    date_format = date_format or rows.ruling("date format", lambda: _date_format(rows, texts))
     for role, (values, codes) in texts.items():
         try:
             days = dates.read_days(values, date_format)
@@ -55,11 +37,34 @@ def read_dates(rows: Rows, roles: Sequence[str], date_format: str | None) -> Non
         _replace(rows, role, days.gather(codes))
 
 
+def _date_format(rows: Rows, texts: dict[str, tuple[pl.Series, pl.Series]]) -> str:
+    def first(cells: pl.Series) -> tuple[str, str, str]:
+        return _first(rows, {r: pl.col(r).cast(pl.String).is_in(cells.implode()) for r in texts})
+
+    values = pl.concat(values for values, _ in texts.values())
+    if len(converted := dates.half_converted(values)):
+        file, column, cell = first(converted)
+        raise InputError(
+            f"{file}: a spreadsheet seems to have swapped day and month in those dates of {column} "
+            f"where it could ({cell}). Use the file as it was exported, without saving it again."
+        )
+    orders, disputed = dates.possible_orders(values)
+    if len(orders) > 1:
+        file, column, cell = first(disputed)
+        raise InputError(
+            f"{file}: the dates in {column} could be "
+            f"{listing((dates.WAYS[order] for order in orders), 'or')} ({cell}). Say which: "
+            f"{listing((f'--date-format {order}' for order in orders), 'or')}."
+        )
+    return orders[0]
+
+
 def reject_dates(rows: Rows, role: str, required: bool = True) -> None:
     """Reject the rows whose date is unreadable, empty though required, or outside the limits."""
     if not rows.has(role):
         return
-    unread = pl.col(role).is_null() if required else rows.get(f"{role}:text").is_not_null()
+    written = ~rows.get(f"{role}:text").cast(pl.String).is_in(_NO_DATE)
+    unread = pl.col(role).is_null() if required else written
     remedy = "is not a date. Correct it, or give its spelling with --date-format."
     rows.reject("unreadable date", unread, role, remedy)
     reject_strays(rows, role, day_of(limits.FIRST_DAY), day_of(limits.LAST_DAY))
@@ -81,21 +86,23 @@ def decimal_marks(rows: Rows, roles: Sequence[str], given: Mark | None) -> dict[
     texts = [role for role in roles if rows.frame.schema.get(role) == pl.String]
     if given:
         return dict.fromkeys(texts, given)
+    return rows.ruling(f"decimal marks of {texts}", lambda: _decimal_marks(rows, texts))
+
+
+def _decimal_marks(rows: Rows, texts: list[str]) -> dict[str, Mark]:
     shown = {role: numbers.marks_shown(rows.frame[role]) for role in texts}
     marks = {role: max(n, key=n.__getitem__) for role, n in shown.items() if any(n.values())}
     for hints in (set(marks.values()), {sheet.decimal for sheet in rows.sheets}):
         if len(hints) == 1 and (hint := hints.pop()):
             return dict.fromkeys(texts, hint) | marks
-    unclear = {
-        role: pl.col(role).str.contains(numbers.EITHER_WAY) for role in texts if role not in marks
-    }
-    for role in list(unclear):
-        cells = rows.frame[role]
+    unclear = {}
+    for role in (role for role in texts if role not in marks):
+        cells, either_way = rows.frame[role], pl.col(role).str.contains(numbers.EITHER_WAY)
         if (
-            not rows.any(unclear[role])
-            or numbers.read_numbers(cells, "point").count() * 2 < cells.count()
+            rows.any(either_way)
+            and 2 * numbers.read_numbers(cells, "point").count() >= cells.count()
         ):
-            del unclear[role]
+            unclear[role] = either_way
     if unclear:
         file, column, cell = _first(rows, unclear)
         raise InputError(
@@ -132,21 +139,6 @@ def reject_numbers(
             role,
             f"is not a number. Correct it{remedy}.",
         )
-
-
-def is_one_of(column: pl.Series, words: Sequence[str]) -> pl.Series:
-    """Which cells hold one of the words, in any case or spacing. An empty cell holds none."""
-    values, codes = distinct(column)
-    plain = values.str.to_lowercase().str.strip_prefix("wc-").str.replace_all(r"[\s_-]", "")
-    return plain.is_in(words).gather(codes).fill_null(False)
-
-
-def says_yes(column: pl.Series, *more: str) -> pl.Series:
-    return is_one_of(column, (*_YES, *more))
-
-
-def says_no(column: pl.Series, *more: str) -> pl.Series:
-    return is_one_of(column, (*_NO, *more))
 
 
 def _replace(rows: Rows, role: str, values: pl.Series) -> None:

@@ -6,11 +6,12 @@ import polars as pl
 from regulars.history.columns import spread
 from regulars.history.purchases import ledger_of, sales_on, starts
 from regulars.inputs import cells, limits, names
+from regulars.inputs.loading import Kind
 from regulars.inputs.matching import leave_out_unmatched, match
 from regulars.inputs.orders import GROUP, Orders
-from regulars.inputs.rows import KEPT, Kind, Rows
+from regulars.inputs.rows import KEPT, Rows
 from regulars.inputs.sales import Sales
-from regulars.inputs.table import OTHER, read_rows, typed_columns
+from regulars.inputs.table import OTHER, Table, typed_columns
 from regulars.options.reading import ReadingOptions
 from regulars.tables import Shop, date_of
 
@@ -18,15 +19,15 @@ _ROLES: dict[str, tuple[Kind, names.Ranks]] = {
     "customer": ("label", names.CUSTOMER),
     "last_active": ("date", ("lastactive", "last(active|activity|seen|login)(at|on|date)?")),
 }
+TABLE = Table("customers", _ROLES, required=("customer",), others=True)
 EXPORT_LAG = 31
 """Days by which a customers file may be newer than the last order and still describe today."""
 
 
 def read_customers(
-    options: ReadingOptions, shop: Shop, orders: Orders
-) -> tuple[pl.DataFrame, pl.Series | None, Rows]:
+    rows: Rows, options: ReadingOptions, shop: Shop, orders: Orders
+) -> tuple[pl.DataFrame, pl.Series | None]:
     """The traits with a row for each customer, and `Shop.last_active`."""
-    rows = read_rows(options.customers, "customers", _ROLES, ("customer",), options, others=True)
     match(rows, "customer", shop.ids, orders.ids)
     usable = rows.has("last_active") and _describes_today(rows, orders, options)
     leave_out_unmatched(rows, "customer")
@@ -38,7 +39,7 @@ def read_customers(
     last_active = (
         by_customer["\0"].clip(upper_bound=shop.today).alias("last_active") if usable else None
     )
-    return by_customer.drop("\0", strict=False), last_active, rows
+    return by_customer.drop("\0", strict=False), last_active
 
 
 def one_row_each(rows: Rows, role: str, facts: pl.DataFrame, size: int) -> pl.DataFrame:
@@ -64,12 +65,14 @@ def _describes_today(rows: Rows, orders: Orders, options: ReadingOptions) -> boo
     those days.
     """
     days = rows.frame["last_active"]
-    if options.until:
-        usable = not orders.cut_short and not (days > orders.today).any()
-    else:
-        usable = (days > orders.today + EXPORT_LAG).sum() <= limits.handful(days.count())
-    if not usable:
-        rows.notes.append(
+
+    def decide() -> bool:
+        if options.until:
+            return not orders.cut_short and not (days > orders.today).any()
+        return (days > orders.today + EXPORT_LAG).sum() <= limits.handful(days.count())
+
+    if not (usable := rows.ruling("describes today", decide)):
+        rows.note(
             f"{rows.name} describes a later day than {date_of(orders.today)}, "
             "so its last-active dates were not used."
         )

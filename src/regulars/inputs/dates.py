@@ -5,11 +5,11 @@ import re
 import numpy as np
 import polars as pl
 
-from regulars.arrays import Ints
 from regulars.inputs import limits
 from regulars.tables import day_of
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "%d/%m/%Y", "%m/%d/%Y", "%y/%m/%d"
+WAYS = {DAY_FIRST: "day-first", MONTH_FIRST: "month-first", YEAR_FIRST: "year-first"}
 _ORDERS = {"dmy": DAY_FIRST, "mdy": MONTH_FIRST, "ymd": YEAR_FIRST}
 _SHORT = r"^\d{1,2}/\d{1,2}/(\d\d|\d{4})$"
 _SERIAL_OF_1970 = 25569
@@ -49,7 +49,24 @@ def possible_orders(values: pl.Series) -> tuple[list[str], pl.Series]:
         if only_ours <= 20 * only_theirs and not ours.equals(theirs):
             orders.append(order)
             disputed |= ours.ne_missing(theirs)
-    return orders, values.filter(disputed)
+    return sorted(orders, key=list(WAYS).index), values.filter(disputed)
+
+
+def half_converted(values: pl.Series) -> pl.Series:
+    """The dates that a spreadsheet of another country has turned round, if it seems that one has.
+
+    It takes 03/04/2025 for a date of its own kind, and leaves 25/04/2025 as text.
+    """
+    tidy = _tidy(values)
+    short = tidy.filter(tidy.str.contains(_SHORT))
+    converted = tidy.str.contains(r"^\d{4}/\d\d/\d\d$")
+    if not len(short) or tidy.filter(converted).n_unique() < 5:
+        return values.clear()
+    either_way = r"(0?[1-9]|1[0-2])/(0?[1-9]|1[0-2])"
+    swappable = tidy.filter(converted).str.contains(f"/{either_way}$").all()
+    if swappable and not short.str.contains(f"^{either_way}/").any():
+        return values.filter(converted)
+    return values.clear()
 
 
 def order_in(date_format: str) -> str | None:
@@ -112,22 +129,3 @@ def _read_short(tidy: pl.Series, order: str | None) -> pl.Series:
 
 def _to_day(text: pl.Series, format: str) -> pl.Series:
     return text.str.to_date(format, strict=False, cache=False).cast(pl.Int32)
-
-
-def believable_period(days: Ints, rows: Ints, open_ended: bool) -> tuple[int, int]:
-    """The first and last day that are not strays, from the sorted distinct days and their rows.
-
-    A stray is one of very few rows that lie over five years from the rest. Since the last day
-    becomes today, less is enough at an open end: a silence of 90 days and 20 times the longest
-    among the 100 trading days before it.
-    """
-    total = int(rows.sum())
-    few = min(max(limits.handful(total), total // 1000), total // 5) if total >= 10 else 0
-    gaps, before = np.diff(days), np.cumsum(rows)[:-1]
-    placeholder = (np.arange(len(gaps)) == 0) & (len(days) >= 10)
-    early = np.flatnonzero((gaps > 5 * _YEAR) & ((before <= few) | placeholder))
-    tail = total - before <= few
-    usual = gaps[~tail][-100:]
-    silence = min(5 * _YEAR, max(90, 20 * usual.max())) if len(usual) == 100 else 5 * _YEAR
-    late = np.flatnonzero((gaps > silence) & tail & open_ended)
-    return int(days[early[-1] + 1 if len(early) else 0]), int(days[late[0] if len(late) else -1])

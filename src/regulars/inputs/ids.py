@@ -1,15 +1,20 @@
 """Identifiers. They are text, and each distinct one is handled once."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
 from regulars.inputs.numbers import MISSING
 
-NOBODY = (*MISSING, "guest", "Guest", "GUEST", "unknown", "Unknown", "anonymous", "Anonymous")
+NOBODY = (
+    *MISSING,
+    *(
+        spelt
+        for word in ("guest", "unknown", "anonymous")
+        for spelt in (word, word.title(), word.upper())
+    ),
+)
 
-ROUNDED = r"^\d[.,]\d+E\+\d\d$"
+ROUNDED = r"^\d([.,]\d+)?E\+\d\d$"
 """What a spreadsheet leaves of a long number, such as 1.23457E+12. Many ids become the same."""
 
 
@@ -19,9 +24,8 @@ def distinct(column: pl.Series) -> tuple[pl.Series, pl.Series]:
         column = column.cast(pl.String).cast(new_categories())
     codes = column.to_physical()
     size = codes.to_frame().select(pl.first().max() + 1).item() or 0
-    return pl.int_range(size, dtype=pl.UInt32, eager=True).cat.to(column.dtype).cast(
-        pl.String
-    ), codes
+    values = pl.int_range(size, dtype=pl.UInt32, eager=True).cat.to(column.dtype)
+    return values.cast(pl.String), codes
 
 
 def new_categories() -> pl.Categorical:
@@ -29,13 +33,18 @@ def new_categories() -> pl.Categorical:
 
 
 def tidy_ids(ids: pl.Series) -> pl.Series:
-    """E-mail addresses in lower case, no apostrophe that only guards a cell, null for nobody."""
-    text = pl.first()
-    if ids.str.starts_with("'").any():
-        text = text.str.replace(r"^'([=+@-])", "${1}")
-    if ids.str.contains("@", literal=True).any():
-        text = pl.when(text.str.contains(".@")).then(text.str.to_lowercase()).otherwise(text)
-    return ids.to_frame().select(pl.when(~text.is_in(NOBODY)).then(text)).to_series()
+    """Ids without what programs add to them, e-mail addresses in lower case, null for nobody."""
+    if not ids.str.contains(r"[^0-9]").any():
+        return ids
+    if ids.str.contains(r"[^\x00-\x7f]").any():
+        ids = ids.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+    if ids.str.starts_with("'").any():  # guards a cell against being run as a formula
+        ids = ids.str.replace(r"^'([=+@-])", "${1}")
+    if ids.str.ends_with(".0").any():  # pandas makes floats of whole numbers if one is missing
+        ids = ids.str.replace(r"^(-?\d+)\.0$", "${1}")
+    if (address := ids.str.contains(".@")).any():
+        ids = ids.str.to_lowercase().zip_with(address, ids)
+    return ids.set(ids.is_in(NOBODY), None)
 
 
 def number_ids(column: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -57,14 +66,7 @@ def find_ids(values: pl.Series, ids: pl.Series) -> pl.Series:
     return found["position"].cast(pl.Int32)
 
 
-def commonest(
-    names: pl.Series, codes: pl.Series, most: int, always: Sequence[str] = ()
-) -> pl.Series:
-    """`names` at `codes` as an Enum of those in use. All but the `most` commonest become "other"."""
-    uses = np.bincount(codes.drop_nulls().to_numpy(), minlength=len(names))
-    used = pl.DataFrame({"name": names, "uses": uses}).drop_nulls().filter(pl.col("uses") > 0)
-    ranked = used.group_by("name").sum().sort("uses", "name", descending=[True, False])["name"]
-    kept = {*ranked.head(most), *ranked.filter(ranked.is_in(always))}
-    rest = ["other"] if len(kept) < len(ranked) else []
-    names = names.set(~names.is_in(list(kept)).fill_null(True), "other")
-    return names.cast(pl.Enum(sorted({*kept, *rest})), strict=False).gather(codes)
+def without_zeros(ids: pl.Series) -> pl.Series:
+    """What a spreadsheet would make of those `ids` that are digits with leading zeros."""
+    padded = ids.filter(ids.str.starts_with("0"))
+    return padded.filter(padded.str.contains(r"^0+[1-9]\d*$")).str.strip_chars_start("0")

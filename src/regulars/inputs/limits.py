@@ -3,16 +3,16 @@
 from datetime import date
 
 COLUMNS = 5_000
-CELL_BYTES = 10_000
+CELL_BYTES = 100_000
 NUMBER = 1e15
 FIRST_DAY, LAST_DAY = date(1971, 1, 1), date(2099, 12, 31)
-WORKBOOK_BYTES = 2_000_000_000
+WORKBOOK_BYTES = 1_000_000_000
 WORKBOOK_CELLS = 60_000_000
 TITLE_ROWS = 50
 
 
 def unpacked_bytes(packed: int) -> int:
-    """The most that a gzipped file may hold. Real tables shrink by a factor of 3 to 30."""
+    """The most that a gzipped file or a workbook may hold. Real tables shrink by a factor of 3 to 30."""
     return min(max(250_000_000, 100 * packed), 16_000_000_000)
 
 

@@ -1,13 +1,26 @@
 """Tying the rows of another file to the customers and days of the orders."""
 
+import re
+
 import polars as pl
 
 from regulars.errors import InputError
-from regulars.inputs import cells
-from regulars.inputs.ids import distinct, find_ids, tidy_ids
+from regulars.inputs import cells, names
+from regulars.inputs.ids import distinct, find_ids, tidy_ids, without_zeros
 from regulars.inputs.names import quoted
+from regulars.inputs.orders import Orders
 from regulars.inputs.rows import Rows
-from regulars.phrases import count
+
+
+def ranks_like(orders: Orders) -> names.Ranks:
+    """The names under which another file would hold the same kind of id as the orders."""
+    own = names.simple(orders.rows.columns[0]["customer"])
+    by_address = orders.rows.ruling(
+        "ids are addresses",
+        lambda: 2 * orders.ids.str.contains("@", literal=True).sum() > len(orders.ids),
+    )
+    ranks = [re.escape(own)] if own != "id" else []
+    return [*ranks, names.EMAIL] if by_address else ranks
 
 
 def match(rows: Rows, role: str, ids: pl.Series, ordered: pl.Series | None = None) -> None:
@@ -19,7 +32,7 @@ def match(rows: Rows, role: str, ids: pl.Series, ordered: pl.Series | None = Non
     values = tidy_ids(values)
     positions = find_ids(values, ids)
     ordered = ids if ordered is None else ordered
-    if not positions.count() and not find_ids(values, ordered).count():
+    if not (positions.count() or rows.rulings.part or find_ids(values, ordered).count()):
         theirs, ours = (
             quoted(side.drop_nulls().sort().head(3).to_list()) for side in (values, ordered)
         )
@@ -27,6 +40,11 @@ def match(rows: Rows, role: str, ids: pl.Series, ordered: pl.Series | None = Non
             f"{rows.name}: no id in {quoted([rows.columns[0][role]])} matches an order. It has "
             f"{theirs or 'none'} where the orders have {ours}. Export both with the same ids."
         )
+    if len(strange := values.filter(positions.is_null())):
+        lost = find_ids(strange, without_zeros(ids).unique()).count()
+        lost += find_ids(without_zeros(strange), ids).count()
+        end = " that would match the orders but for leading zeros. Export the ids as text."
+        rows.note(f"{rows.name} has", lost, "id", end)
     rows.set(id=values.gather(codes), **{role: positions.gather(codes)})
 
 
@@ -35,11 +53,12 @@ def leave_out_unmatched(rows: Rows, role: str, unmatched: pl.Expr | None = None)
     hit = rows.leave_out(
         "no matching order", pl.col(role).is_null() if unmatched is None else unmatched
     )
-    if hit.any():
-        strangers = count(rows.frame["id"].filter(hit).n_unique(), f"{role} id")
-        rows.notes.append(f"{rows.name} has {strangers} with no purchase in the orders.")
+    strangers = rows.frame["id"].filter(hit).n_unique()
+    rows.note(f"{rows.name} has", strangers, f"{role} id", " with no purchase in the orders.")
 
 
-def leave_out_later(rows: Rows, today: int) -> None:
-    rows.leave_out("after today", pl.col("date") > today)
+def leave_out_later(rows: Rows, today: int) -> int:
+    """Returns how many rows are later than `today`."""
+    rows.unjudged = int(rows.leave_out("after today", pl.col("date") > today).sum())
     cells.reject_dates(rows, "date")
+    return rows.unjudged

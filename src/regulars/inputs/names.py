@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from regulars.errors import InputError
-from regulars.inputs.currencies import CODES
+from regulars.inputs.signs import CODES
 from regulars.phrases import listing
 
 Ranks: TypeAlias = Sequence[str]
@@ -15,21 +15,23 @@ Ranks: TypeAlias = Sequence[str]
 
 _UNIT = re.compile(rf"\((s|\d+|utc|gmt)\)|[\s_(\[]+(in )?({CODES.lower()}|[$€£¥₹])[)\]]?$")
 
+EMAIL = "(customer|buyer|billing|client|user|contact)?e?mail(address|billing)?"
 CUSTOMER: Ranks = (
-    "(customer|cust|client|user|buyer|member|shopper|household)(unique)?(id|no|nr|number|key|code)"
-    "|kundennummer|kundennr|idcliente?",
-    "(customer|buyer|billing|client|user)?email(address|billing)?"
-    "|customer|cust|client|user|buyer|member|shopper|kunde|cliente",
+    "(customer|cust|client|user|buyer|member|shopper|household|loyalty)(unique)?"
+    "(id|no|nr|num|number|key|code|ref|uuid)"
+    "|kunden(nummer|nr|id)|id(customer|cliente?)|clienteid|klant(nummer|id)",
+    f"{EMAIL}|customer|cust|client|user|buyer|member|shopper|kunde|cliente",
     "(account|contact)(id|no|number)|uid|cid|(customer|client|buyer|user)name",
     "id",
 )
 _EVENT = "order|purchase|invoice|transaction|trans|txn|sales?|event|activity|offer|cov"
 DATE: Ranks = (
     f"({_EVENT})?(date|datetime|timestamp|day|dt)|date(of)?({_EVENT})"
-    "|(ordered|purchased|placed)(at|on)|(bestell)?datum|fecha",
+    "|(ordered|purchased|placed)(at|on)|(bestell|kauf|rechnungs)?datum|fecha",
     f"(order)?created(at|on|date)?|datecreated|({_EVENT})time(stamp)?|orderpurchasetimestamp",
     "(paid|processed|completed|sent)(at|on|date)|paymentdate|time",
-    "(?!.*(ship|deliver|birth|refund|return|cancel|due|updat|sign|join|regist|first|last)).*date.*",
+    "(?!.*(ship|deliver|birth|refund|return|cancel|due|updat|sign|join|regist|first|last|expir"
+    "|modif|export|valid|candid)).*date.*",
 )
 ITEM: Ranks = (
     "itemid",
@@ -41,13 +43,18 @@ CATEGORY: Ranks = ("category", "(item|product)(category|type)|categoryname")
 
 @lru_cache(maxsize=20_000)
 def simple(name: str) -> str:
-    """A name without case, spaces, signs or unit: "Amount (USD)" is "amount", "Order #" "orderno"."""
+    """A name without case, spaces, signs or unit: "Order #" is "orderno"."""
     name = _UNIT.sub("", unicodedata.normalize("NFKC", name[:200]).casefold().strip())
     return re.sub(r"[\W_]", "", name.replace("#", "no"))
 
 
 def fits(name: str, *roles: Ranks) -> bool:
-    return any(re.fullmatch(pattern, simple(name)) for ranks in roles for pattern in ranks)
+    return bool(_any_of(tuple(map(tuple, roles))).fullmatch(simple(name)))
+
+
+@lru_cache
+def _any_of(roles: tuple[Ranks, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(pattern for ranks in roles for pattern in ranks) or "(?!)")
 
 
 def candidates(header: Sequence[str], ranks: Ranks) -> list[str]:

@@ -3,23 +3,12 @@
 import polars as pl
 
 from regulars.inputs import limits
-from regulars.inputs.currencies import SIGN
 from regulars.inputs.sheet import Mark
+from regulars.inputs.signs import SIGN
 
 MISSING = (
-    "NA",
-    "N/A",
-    "n/a",
-    "#N/A",
-    "NaN",
-    "nan",
-    "NULL",
-    "null",
-    "None",
-    "<NA>",
-    "NaT",
-    r"\N",
-    "-",
+    *("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "NaT", r"\N"),
+    *("-", "–", "—"),
 )
 """What programs and people write in a cell that has no value."""
 
@@ -36,6 +25,8 @@ _PARTS = (
 def marks_shown(text: pl.Series) -> dict[Mark, int]:
     """How many of a column's numbers can be read with only one of the decimal marks."""
     odd = _odd(text, text.cast(pl.Float64, strict=False))
+    if not odd.any() and text.head(1000).str.contains(_PLAIN_DECIMAL).any():
+        return {"point": text.count(), "comma": 0}  # no cell could speak for the comma
     counts = text.filter(odd).value_counts(name="rows")
     point, comma = (_spelt(counts.to_series(), mark).is_not_null() for mark in ("point", "comma"))
     plain = (text.str.contains(_PLAIN_DECIMAL) & ~odd).sum()
@@ -65,9 +56,7 @@ def within_limits(values: pl.Series) -> pl.Series:
 
 def currency_signs(text: pl.Series) -> pl.Series | None:
     """The currency written in each cell; None if no cell has one."""
-    if not text.str.contains(r"[^\d.,-]").any():
-        return None
-    distinct = text.drop_nulls().unique()
+    distinct = text.filter(_odd(text, text.cast(pl.Float64, strict=False))).unique()
     signs = distinct.str.normalize("NFKC").str.extract(f"({SIGN})")
     return text.replace_strict(distinct, signs, default=None) if signs.count() else None
 
@@ -84,6 +73,7 @@ def _spelt(text: pl.Series, mark: Mark) -> pl.Series:
         .str.normalize("NFKC")
         .str.replace_many(["−", "–", "’"], ["-", "-", "'"])
         .str.strip_prefix("'")
+        .str.replace(r"(\d)[.,]--?(\D*)$", "${1}${2}")  # 12,- is a whole 12
         .str.replace_all(r"(\d) (\d)", "${1}'${2}")
         .str.replace_all(r"\s", "")
     )

@@ -1,14 +1,14 @@
 """Which column of an order file holds what. This is decided from the header alone."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from regulars.errors import InputError
 from regulars.inputs import names
+from regulars.inputs.loading import Kind
 from regulars.inputs.names import Ranks, candidates, fits, named, quoted, simple
 from regulars.inputs.platforms import PLATFORMS, Platform, recognise
-from regulars.inputs.rows import Kind
-from regulars.inputs.sheet import Sheet
 from regulars.options.reading import ReadingOptions
 
 KINDS: dict[str, Kind] = {
@@ -29,8 +29,12 @@ KINDS: dict[str, Kind] = {
     "refund_date": "date",
     "cancel_date": "date",
     "status": "label",
-    "type": "label",  # sale or refund
+    "payment_status": "label",
+    "cancelled": "label",  # these four say yes or no
+    "refunded": "label",
+    "is_refund": "label",
     "captured": "label",
+    "type": "label",  # sale or refund
     "order": "key",
     "item": "label",
     "category": "label",
@@ -41,46 +45,55 @@ KINDS: dict[str, Kind] = {
 
 _NET = (
     "(order|purchase|transaction|sales?|line|item|net|dollar)?(amount|amt|value|revenue|spend|sales)"
-    "|net(total)?|(line|item)total|spent|umsatz|betrag|montant|importe"
+    "|net(total)?|(line|item)total|spent|umsatz|betrag|montant|import[eo]|bedrag|valor"
 )
 _GROSS = (
     "(order|grand|invoice)?total(amount|price|value|paid|spent|sales)?|gross(amount|total)"
-    "|amountpaid|paidamount"
+    "|amountpaid|paidamount|gesamt(betrag|summe)"
 )
 _SUBTOTAL = "(order)?subtotal(amount|price)?"
-_PRICE = "(unit|item|sales?|selling)?price(each|perunit)?"
+_UNIT_PRICE = "(unit|item|lineitem|product)price|unitamount|price(each|per(unit|item))|einzelpreis"
+_PRICE = f"{_UNIT_PRICE}|(sales?|selling|retail|list|net)?(unit)?price|preis|prix|precio"
 _LIKE_MONEY = (
     "(?!.*(tax|vat|ship|discount|refund|fee|cent|quantity|qty|count|items|cost|date|id$|rep|person"
     "|channel|region|type|method)).*(amount|revenue|total|price|spend|sales).*"
 )
 _AMOUNT: Ranks = (f"{_NET}|{_GROSS}|{_SUBTOTAL}", _PRICE, _LIKE_MONEY)
 _ADDED: dict[str, Ranks] = {
-    "tax": (r"(order|total|sales)?(tax|taxes|vat|gst)(amount|total|\d+)?",),
+    "tax": (r"(order|total|sales)?(tax|taxes|vat|gst|mwst)(amount|total|\d+)?",),
     "shipping": (
-        "(order|total)?(shipping|postage|freight)(amount|total|cost|fee|price|charge)?s?",
+        "(order|total)?(shipping(andhandling)?|postage|freight)(amount|total|cost|fee|price|charge)?s?"
+        "|delivery(cost|fee|charge)s?|versand(kosten)?",
     ),
 }
 _OPTIONAL: dict[str, Ranks] = {
-    "quantity": ("(item|order)?(quantity|qty|units)(ordered|sold)?",),
+    "quantity": (
+        "(lineitem|item|order|product)?(quantity|qty|units)(ordered|sold|purchased)?"
+        "|menge|anzahl|quantit[eé]|cantidad",
+    ),
     "discount": ("discount", "(order|total|cart)?discounts?(amount|total|value)?"),
     "discount_share": ("discount(rate|pct|percent|percentage)",),
     "coupon": ("coupon", "(coupon|promo|discount|voucher)codes?|coupons|voucher"),
     "refund": ("(order|total)?refund(s|ed)?(amount|total)?|amountrefunded",),
     "refund_date": ("refund(ed)?(date|at|on)",),
     "cancel_date": ("cancell?(ed|ation)?(date|at|on)",),
-    "status": ("(financial|payment)status", "(order|transaction)status", "status"),
+    "status": ("(order|transaction)status", "status"),
+    "payment_status": ("(financial|payment)status",),
+    "cancelled": ("(is)?(cancell?ed|void(ed)?)",),
+    "refunded": ("isrefunded|(is)?returned",),
+    "is_refund": ("is(refund|return)",),
     "type": ("(transaction|event|order)type", "type"),
     "order": (
         "orderid",
-        "order(no|nr|number|ref)?",
+        "order(no|nr|num|number|ref|reference)?|bestell(nummer|nr)",
         "(invoice|receipt)(id|no|nr|number)?",
         "(transaction|purchase|basket)(id|no|number)",
     ),
     "item": names.ITEM,
     "category": names.CATEGORY,
-    "currency": ("(order)?currency(code)?",),
+    "currency": ("(order|transaction|payment)?(currency|ccy)(code)?|währung|devise|moneda",),
 }
-_OPTIONS = {role: f"--{role}-column" for role in ("customer", "date", "amount")}
+_OPTIONS = {role: f"--{role}-column" for role in ("customer", "date", "amount", "quantity")}
 _PLATFORM_NAMES = {simple(name) for platform in PLATFORMS for name in platform.telltale}
 
 
@@ -92,6 +105,10 @@ class Layout:
     per_order: bool
     """The amount may be the whole order's, on its first row only or repeated on each."""
 
+    @property
+    def has_amounts(self) -> bool:
+        return "amount" in self.columns or "price" in self.columns
+
 
 def familiar(name: str) -> bool:
     return simple(name) in _PLATFORM_NAMES or fits(
@@ -99,22 +116,26 @@ def familiar(name: str) -> bool:
     )
 
 
-def layout_of(sheet: Sheet, options: ReadingOptions) -> Layout:
+def layout_of(file: str, header: Sequence[str], options: ReadingOptions) -> Layout:
     """A platform's declaration, or else the usual names. The options overrule both."""
-    platform, columns = recognise(sheet.header)
-    given = _given(sheet, options)
+    platform, columns = recognise(header)
+    given = _given(file, header, options)
     if platform and given.get("amount", columns["amount"]) != columns["amount"]:
         columns = {role: name for role, name in columns.items() if role not in (*_ADDED, "duty")}
     if "customer" in given:
         columns.pop("account", None)
     columns |= given
-    free = [name for name in sheet.header if name not in columns.values()]
-    roles = {"customer": names.CUSTOMER, "date": names.DATE, "amount": _amount_ranks(free)}
+    free = [name for name in header if name not in columns.values()]
+    roles = {
+        "customer": names.CUSTOMER,
+        "date": names.DATE,
+        "amount": _amount_ranks(free, "quantity" in given),
+    }
     if no_amounts := options.amount_column == "none" and "amount" not in given:
         columns.pop("amount", None)
         del roles["amount"]
     wanted = {role: ranks for role, ranks in roles.items() if role not in columns}
-    columns |= names.choose(sheet.name, free, wanted, ("customer", "date"), _OPTIONS)
+    columns |= names.choose(file, free, wanted, ("customer", "date"), _OPTIONS)
     if platform:
         return Layout(columns, platform, per_order=not no_amounts)
 
@@ -122,34 +143,38 @@ def layout_of(sheet: Sheet, options: ReadingOptions) -> Layout:
     amount = simple(columns.get("amount", ""))
     gross = bool(re.fullmatch(_GROSS, amount))
     for role, ranks in ((_ADDED if gross else {}) | _OPTIONAL).items():
-        if found := candidates(free, ranks):
+        if role not in columns and (found := candidates(free, ranks)):
             is_share = role == "discount" and "%" in found[0]
             columns["discount_share" if is_share else role] = min(found, key=simple)
-    if "quantity" in columns and re.fullmatch(_PRICE, amount) and "amount" not in given:
+    # A column that the user names as the amount is taken as it is, unless its name says "per unit".
+    per_unit = re.fullmatch(_UNIT_PRICE if "amount" in given else _PRICE, amount)
+    if amount and "quantity" in columns and (per_unit or "quantity" in given):
         columns["price"] = columns.pop("amount")
-    lines = "quantity" in columns and not re.match("order|grand|invoice", amount)
-    return Layout(columns, None, per_order=gross and not lines)
+    of_order = re.match("order|grand|invoice", amount) and "price" not in columns
+    return Layout(columns, None, per_order=bool(of_order or (gross and "quantity" not in columns)))
 
 
-def _given(sheet: Sheet, options: ReadingOptions) -> dict[str, str]:
+def _given(file: str, header: Sequence[str], options: ReadingOptions) -> dict[str, str]:
     given, problems = {}, []
     for role, flag in _OPTIONS.items():
         if (name := getattr(options, f"{role}_column")) is None:
             continue
-        if column := named(sheet.header, name) or named(sheet.header, f"column {name}"):
+        if column := named(header, name) or named(header, f"column {name}"):
             given[role] = column
         elif (role, name) != ("amount", "none"):
             problems.append(
-                f"{sheet.name}: has no column {quoted([name])}. "
-                f"Give {flag} one of {quoted(sheet.header, 'or')}."
+                f"{file}: has no column {quoted([name])}. "
+                f"Give {flag} one of {quoted(header, 'or')}."
             )
     if problems:
         raise InputError(*problems)
     return given
 
 
-def _amount_ranks(header: list[str]) -> Ranks:
+def _amount_ranks(header: list[str], per_unit: bool) -> Ranks:
     """Where tax or shipping explains why there are several sums, the choice is not a guess."""
+    if per_unit:
+        return (_PRICE, *_AMOUNT)
     if any(fits(name, *_ADDED.values()) for name in header):
         return (_NET, _GROSS, *_AMOUNT)
     if not any(fits(name, _OPTIONAL["quantity"]) for name in header):

@@ -6,27 +6,24 @@ import numpy as np
 import polars as pl
 
 from regulars.errors import InputError
-from regulars.inputs import cells, limits, money
-from regulars.inputs.dates import believable_period
-from regulars.inputs.ids import ROUNDED, number_ids
+from regulars.inputs import cells, money, refunds
+from regulars.inputs.currencies import settle_currency
+from regulars.inputs.ids import ROUNDED, find_ids, number_ids, without_zeros
+from regulars.inputs.loading import Kind, load_rows
 from regulars.inputs.names import named, quoted, simple
 from regulars.inputs.order_columns import KINDS, Layout, familiar, layout_of
 from regulars.inputs.overlap import count_orders_once
-from regulars.inputs.rows import KEPT, Kind, Rows, load_rows
+from regulars.inputs.period import settle_period
+from regulars.inputs.rows import KEPT, Rows
+from regulars.inputs.rulings import Rulings
 from regulars.inputs.sources import open_sheets
 from regulars.options.declare import Names, Source
 from regulars.options.reading import ReadingOptions
-from regulars.tables import date_of, day_of
 
 GROUP = "group:"
 """Before the name of a column that is kept as a trait, in `Rows.frame`."""
 
 _DATES = ("date", "refund_date", "cancel_date")
-_UNPAID = (
-    *("cancelled", "canceled", "failed", "void", "voided", "declined", "denied", "rejected"),
-    *("expired", "blocked", "incomplete", "uncaptured", "abandoned", "requirespaymentmethod"),
-    *("draft", "checkoutdraft", "autodraft", "trash", "pendingpayment", "paymentfailed"),
-)
 
 
 @dataclass(frozen=True)
@@ -43,55 +40,55 @@ class Orders:
     layouts: list[Layout]
 
 
-def read_orders(source: Source, options: ReadingOptions, keep: Names = ()) -> Orders:
+def read_orders(source: Source, options: ReadingOptions, rulings: Rulings, keep: Names) -> Orders:
     """Columns named in `keep` come along if the files have them."""
-    rows, layouts = _load(source, options, keep)
-    per_order = pl.col("file").is_in([i for i, layout in enumerate(layouts) if layout.per_order])
+    rows, layouts = _load(source, options, rulings, keep)
+    per_order = rows.in_files([layout.per_order for layout in layouts])
     cells.read_dates(rows, _DATES, options.date_format)
     money.read_money(rows, options)
     _share_within_orders(rows, "date")
-    cut_short = False
-    if options.until:
-        cut_short = rows.leave_out("after --until", pl.col("date") > day_of(options.until)).any()
-    period = _period(rows, options)
+    period = settle_period(rows, options)
     ids = _number_customers(rows, guessed=options.customer_column is None)
-    today = day_of(options.until) if options.until else period[1]
-    _mark_cancellations(rows, layouts, per_order)
+    refunds.mark_cancellations(rows, layouts, money.further_line(rows, per_order))
 
     rows.leave_out("no customer", pl.col("customer").is_null())
-    candidates = rows.frame["reason"].null_count() + rows.unreadable
+    rows.unjudged = rows.frame["reason"].count() - rows.unreadable
     _reject_rounded_ids(rows, ids)
     for role in _DATES:
         cells.reject_dates(rows, role, required=role == "date")
-    cells.reject_strays(rows, "date", *period, remedy=", or set today with --until")
+    cells.reject_strays(rows, "date", period.first, period.last, ", or set today with --until")
     if not options.until:
-        _bring_forward(rows, today)
+        _bring_forward(rows, period.today)
     # An order that was cancelled on a later day stood until then, like one that is refunded.
-    at_once = rows.get("cancel_date") <= (pl.col("date") if money.has_amounts(rows) else today)
-    money.reject_unreadable(rows, per_order, excused=at_once.fill_null(False))
-    rows.check(candidates)
+    void_by = pl.col("date") if money.has_amounts(rows) else period.today
+    void = (rows.get("cancel_date") <= void_by).fill_null(False)
+    money.reject_unreadable(rows, per_order, excused=void)
+    rows.check()
 
     count_orders_once(rows, per_order)
-    rows.leave_out("cancelled or failed", at_once)
-    currency = money.settle_currency(rows, options.currency)
-    money.net_amounts(rows, layouts)
-    return Orders(rows, ids, today, cut_short, currency, layouts)
+    rows.leave_out("cancelled or failed", void)
+    currency = settle_currency(rows, options.currency)
+    money.net_amounts(rows, refunds.is_refund(rows))
+    refunds.take_off_refunds(rows, layouts)
+    return Orders(rows, ids, period.today, period.cut_short, currency, layouts)
 
 
-def _load(source: Source, options: ReadingOptions, keep: Names) -> tuple[Rows, list[Layout]]:
-    sheets = open_sheets(source, "orders", familiar, options.encoding)
-    layouts, problems = [], []
+def _load(
+    source: Source, options: ReadingOptions, rulings: Rulings, keep: Names
+) -> tuple[Rows, list[Layout]]:
+    given = {simple(name) for name in (options.customer_column, options.date_column) if name}
+    sheets = open_sheets(
+        source, "orders", lambda name: simple(name) in given or familiar(name), options.encoding
+    )
+    layouts, problems = [], list[str]()
     for sheet in sheets:
         try:
-            layouts.append(layout_of(sheet, options))
+            layouts.append(layout_of(sheet.name, sheet.header, options))
         except InputError as error:
             problems += error.problems
     if problems:
-        raise InputError(*problems)
-    priced = {
-        bool({"amount", "price"} & x.columns.keys()): s
-        for s, x in zip(sheets, layouts, strict=True)
-    }
+        raise InputError(*problems[:20])
+    priced = {layout.has_amounts: sheet for sheet, layout in zip(sheets, layouts, strict=True)}
     if len(priced) > 1:
         raise InputError(
             f"{priced[False].name}: has no amount column, though {priced[True].name} has. "
@@ -104,7 +101,8 @@ def _load(source: Source, options: ReadingOptions, keep: Names) -> tuple[Rows, l
         for sheet, layout in zip(sheets, layouts, strict=True)
     ]
     groups: dict[str, Kind] = {GROUP + name: "any" for name in keep}
-    return load_rows(sheets, columns, KINDS | groups, options.date_format is not None), layouts
+    whole_dates = options.date_format is not None
+    return load_rows("orders", sheets, columns, KINDS | groups, rulings, whole_dates), layouts
 
 
 def _share_within_orders(rows: Rows, role: str) -> None:
@@ -120,38 +118,47 @@ def _share_within_orders(rows: Rows, role: str) -> None:
         rows.set(**{role: pl.when(empty).then(shared).otherwise(role)})
 
 
-def _period(rows: Rows, options: ReadingOptions) -> tuple[int, int]:
-    """The first and last believable day. Any order shows that the shop was open, a guest's too."""
-    first, last = day_of(limits.FIRST_DAY), day_of(limits.LAST_DAY)
-    if options.until and not first <= day_of(options.until) <= last:
-        raise InputError(f"--until must lie between {limits.FIRST_DAY} and {limits.LAST_DAY}.")
-    days = rows.kept("date").to_series().drop_nulls().to_numpy()
-    counts = np.bincount(days.clip(0, last + 1), minlength=last + 2)[: last + 1]
-    counts[:first] = 0
-    if not len(found := np.flatnonzero(counts)):
-        return first, last
-    period = believable_period(found, counts[found], open_ended=options.until is None)
-    if options.until and day_of(options.until) > period[1] + 60:
-        rows.notes.append(
-            f"The orders end on {date_of(period[1])}, long before --until. "
-            "The days between count as days on which nobody bought."
-        )
-    return period
-
-
 def _number_customers(rows: Rows, guessed: bool) -> pl.Series:
     if rows.has("account"):
         rows.set(customer=pl.coalesce(pl.col("customer", "account").cast(pl.String)))
     ids, numbers = number_ids(rows.frame["customer"])
     rows.set(customer=numbers)
+    _blank_guest_number(rows, ids)
     _share_within_orders(rows, "customer")
+    if rows.rulings.part:
+        return ids
     bare_id = {simple(columns["customer"]) for columns in rows.columns} == {"id"}
     if guessed and bare_id and len(ids) == numbers.count() >= 10:
         raise InputError(
             f"{rows.name}: no value repeats in {quoted([rows.columns[0]['customer']])}, so it may "
             "number the orders. Say which column holds the customer with --customer-column."
         )
+    if len(bare := without_zeros(ids)):
+        rows.note(
+            f"{rows.name} has",
+            find_ids(bare, ids).count(),
+            "customer id",
+            " both with and without leading zeros, taken as different customers. If a spreadsheet "
+            "dropped the zeros, export the orders again.",
+        )
     return ids
+
+
+def _blank_guest_number(rows: Rows, ids: pl.Series) -> None:
+    """Many shop systems give every guest the number 0 or -1."""
+
+    def decide() -> list[str]:
+        if not len(suspects := ids.is_in(("0", "-1")).arg_true().to_numpy()):
+            return []
+        uses = np.bincount(rows.kept("customer").drop_nulls().to_series(), minlength=len(ids))
+        most = max(4, np.delete(uses, suspects).max(initial=0))
+        return [ids[int(at)] for at in suspects if uses[at] >= 5 * most and len(ids) >= 10]
+
+    for guest in rows.ruling("guest numbers", decide):
+        rows.note(
+            f"Customer {guest} has far more rows than any other, and was taken to mean a guest."
+        )
+        rows.set(customer=pl.when(~pl.lit(ids == guest).gather("customer")).then("customer"))
 
 
 def _reject_rounded_ids(rows: Rows, ids: pl.Series) -> None:
@@ -160,31 +167,6 @@ def _reject_rounded_ids(rows: Rows, ids: pl.Series) -> None:
         rows.set(**{"customer:text": pl.when(spoilt).then(ids.gather(rows.frame["customer"]))})
         complaint = "is an id that a spreadsheet has rounded. Export again, with the ids as text."
         rows.reject("unreadable customer", spoilt, "customer", complaint)
-
-
-def _mark_cancellations(rows: Rows, layouts: list[Layout], per_order: pl.Expr) -> None:
-    """Give every cancelled or failed order a `cancel_date`: its own day, unless the file has one."""
-    unpaid = [pl.lit(cells.says_no(rows.frame["captured"]))] if rows.has("captured") else []
-    if rows.has("status"):
-        unpaid.append(pl.lit(cells.is_one_of(rows.frame["status"], _UNPAID)))
-        for platform in {x.platform.name: x.platform for x in layouts if x.platform}.values():
-            files = [i for i, layout in enumerate(layouts) if layout.platform is platform]
-            also = cells.is_one_of(rows.frame["status"], platform.unpaid)
-            unpaid.append(pl.col("file").is_in(files) & also)
-    if unpaid:
-        own_day = pl.when(pl.any_horizontal(unpaid)).then("date")
-        rows.set(cancel_date=pl.coalesce(rows.get("cancel_date"), own_day))
-    if (
-        rows.has("cancel_date")
-        and rows.has("order")
-        and rows.any(money.further_line(rows, per_order))
-    ):
-        of_order = pl.col("cancel_date").min().over("customer", "order")
-        rows.set(
-            cancel_date=pl.when(money.further_line(rows, per_order))
-            .then(of_order)
-            .otherwise("cancel_date")
-        )
 
 
 def _bring_forward(rows: Rows, today: int) -> None:

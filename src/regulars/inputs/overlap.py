@@ -3,7 +3,6 @@
 import polars as pl
 
 from regulars.inputs.rows import KEPT, Rows
-from regulars.phrases import count
 
 _REASON = "repeat of an order"
 _ORDER = ("customer", "order", "date")
@@ -26,16 +25,14 @@ def count_orders_once(rows: Rows, per_order: pl.Expr) -> None:
         return
     if rows.has("amount"):
         one_figure = pl.col("amount").filter("whole").n_unique().over("file", *_ORDER) <= 1
-        shared = shared.with_columns(pl.col("whole") & one_figure.all().over("file"))
-    # A later export knows of more refunds and cancellations, so its copy of an order is the one kept.
-    newness = [
-        rows.get("cancel_date").is_not_null(),
-        rows.get("refund", 0).abs(),
-        pl.col("last"),
-        pl.col("file"),
-    ]
-    shared = shared.with_columns(newness=pl.struct(**{str(i): x for i, x in enumerate(newness)}))
-    shared = shared.sort("newness", descending=True, maintain_order=True)
+        of_lines = rows.ruling(
+            "files of lines", lambda: shared.filter(~one_figure)["file"].unique().to_list()
+        )
+        shared = shared.with_columns(pl.col("whole") & one_figure & ~pl.col("file").is_in(of_lines))
+    # A later export knows of more refunds and cancellations, so its copy of an order is kept.
+    shared = shared.with_columns(
+        is_cancelled=rows.get("cancel_date").is_not_null(), given_back=rows.get("refund", 0).abs()
+    ).sort("is_cancelled", "given_back", "last", "file", descending=True, maintain_order=True)
     if several:
         copies = _copies(rows, shared)
         rows.leave_out(_REASON, _at(shared["at"].filter(copies)))
@@ -44,10 +41,8 @@ def count_orders_once(rows: Rows, per_order: pl.Expr) -> None:
     if again.height:
         repeated = _at(again["at"])
         rows.set(**{r: pl.when(~repeated).then(r) for r in filter(rows.has, _WHOLE_ORDER)})
-        rows.notes.append(
-            f"An order's total is repeated on {count(again.height, 'further row')}. "
-            "It was counted once."
-        )
+        start = "An order's total is repeated on"
+        rows.note(start, again.height, "further row", ". It was counted once.")
 
 
 def _copies(rows: Rows, shared: pl.DataFrame) -> pl.Series:
@@ -73,11 +68,13 @@ def _note_twins(rows: Rows) -> None:
     facts = list(filter(rows.has, ("customer", "date", "amount", "price", "item")))
     unnumbered = rows.frame.filter(KEPT & rows.get("order").is_null())
     seen = unnumbered.select("file", row=pl.struct(facts).hash()).unique()["row"]
-    if twins := len(seen) - seen.n_unique():
-        rows.notes.append(
-            f"The files have {count(twins, 'row')} in common but no order ids, so each copy was "
-            "counted. If the exports overlap, add an order_id column or remove the overlap."
-        )
+    rows.note(
+        "The files have",
+        len(seen) - seen.n_unique(),
+        "row",
+        " in common but no order ids, so each copy was counted. If the exports overlap, add an "
+        "order_id column or remove the overlap.",
+    )
 
 
 def _at(positions: pl.Series) -> pl.Expr:

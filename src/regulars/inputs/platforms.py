@@ -17,6 +17,8 @@ class Platform:
     """Statuses that mean no sale here, beyond those that do so everywhere."""
     refund_rows: bool = False
     """Each refund has a row of its own, so the status "refunded" on a sale adds nothing."""
+    refunds_name_order: bool = False
+    """A refund's row always has the number of the order that it lowers."""
     caveat: str | None = None
 
 
@@ -54,6 +56,7 @@ WOOCOMMERCE = Platform(
     },
     unpaid=("pending",),
     refund_rows=True,
+    refunds_name_order=True,
     caveat="WooCommerce gives only names, so two customers with the same name count as one.",
 )
 

@@ -19,7 +19,6 @@ class Sales:
     """With its ids, purchases and ledger, and nothing from the other files."""
     of_row: pl.Series
     """For each order row, the position in the ledger of the sale that it is part of, or null."""
-    resellers: int
 
 
 def count_sales(orders: Orders, min_gap: int, max_purchases: int | None) -> Sales:
@@ -34,6 +33,7 @@ def count_sales(orders: Orders, min_gap: int, max_purchases: int | None) -> Sale
     net, counted = sales_on(ledger, today, min_gap)
     count = np.bincount(net.customer[counted], minlength=len(orders.ids))
     resells = count > (max_purchases or np.inf)
+    rows.note("--max-purchases left out", int(resells.sum()), "customer", ".")
     if resells.any():
         rows.leave_out("over --max-purchases", pl.Series(resells).gather(rows.frame["customer"]))
     _mark_unused(orders, sale, net, counted)
@@ -54,7 +54,7 @@ def count_sales(orders: Orders, min_gap: int, max_purchases: int | None) -> Sale
         currency=orders.currency,
         ledger=ledger if ledger.refunds or min_gap else None,
     )
-    return Sales(shop, sale.set(sale < 0, None), int(resells.sum()))
+    return Sales(shop, sale.set(sale < 0, None))
 
 
 def _as_arrays(rows: Rows) -> Purchases:
@@ -101,7 +101,7 @@ def _linked_returns(rows: Rows) -> Returns | None:
         )
         marks = pl.repeat(False, rows.frame.height, eager=True)
         rows.set(linked=marks.scatter(back["at"], True))
-        # A refund may include tax that the amount left out: it takes no more than its order's worth.
+        # A refund may include tax that the amount left out. It takes at most its order's worth.
         amount = -pl.col("amount")
         room = pl.col("worth") - (amount.cum_sum() - amount).over(order)
         parts.append(

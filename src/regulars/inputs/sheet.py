@@ -35,6 +35,12 @@ class Sheet:
     """The decimal mark that the file's type implies, for numbers that do not show theirs."""
 
 
+def only(rows: pl.LazyFrame, columns: list[str]) -> pl.LazyFrame:
+    """Some columns, whose names may look like patterns to Polars."""
+    position = {name: at for at, name in enumerate(rows.collect_schema())}
+    return rows.select(pl.nth([position[name] for name in columns]))
+
+
 def header_score(cells: Cells, familiar: Familiar) -> tuple[int, int]:
     """How much a row looks like a header: its familiar names, then its distinct words."""
     words = {cell.strip() for cell in cells if cell and re.search(r"[^\W\d]", cell)}

@@ -2,68 +2,84 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import polars as pl
 
-from regulars.errors import InputError, NotEnoughData
-from regulars.inputs.activity import read_activity
-from regulars.inputs.customers import first_purchase_groups, read_customers
-from regulars.inputs.items import items_sold, read_items
+from regulars.errors import InputError
+from regulars.inputs import activity, customers, items, offers
+from regulars.inputs.account import ShopTally, left_out_rows, no_purchase
+from regulars.inputs.matching import ranks_like
 from regulars.inputs.names import named, quoted
-from regulars.inputs.offers import read_offers
 from regulars.inputs.orders import Orders, read_orders
 from regulars.inputs.rows import Rows
+from regulars.inputs.rulings import Rulings
 from regulars.inputs.sales import count_sales
+from regulars.inputs.table import read_rows
 from regulars.options.declare import Names, Source
 from regulars.options.reading import ReadingOptions
-from regulars.phrases import count, listing
 from regulars.tables import Shop
 
-
-@dataclass(frozen=True)
-class Reading:
-    shop: Shop
-    orders: Orders
-    others: dict[str, Rows]
-    """The rows of each other input, by the name of its option."""
-    resellers: int
+_OTHER_TABLES = (items.TABLE, activity.TABLE, offers.TABLE, customers.TABLE)
 
 
-def read_shop(source: Source, options: ReadingOptions, keep: Names) -> Reading:
-    """The problems of all the other files are reported together."""
-    orders = read_orders(source, options, keep)
-    sales = count_sales(orders, options.min_gap, options.max_purchases)
-    shop = sales.shop
-    if not len(shop.ids):
-        reasons = (f"{count(n, 'row')}: {reason}" for reason, n in orders.rows.left_out().items())
-        raise NotEnoughData(
-            f"{orders.rows.name}: no purchase is left ({listing(reasons)}). "
-            "Check the file and the options."
-        )
-    bought, items = items_sold(orders, sales)
-    traits, others, problems = pl.DataFrame(), {}, list[str]()
+def read_shop(
+    source: Source, options: ReadingOptions, keep: Names, rulings: Rulings
+) -> tuple[Shop, ShopTally, pl.DataFrame]:
+    """The shop, its account and the rows left out. All files' problems are reported together."""
+    problems: list[str] = []
+    orders, others = None, {}
     with _collected(problems):
-        if options.items is not None:
-            bought, statistics, others["items"] = read_items(options, bought, items)
-            shop = replace(shop, item_statistics=statistics)
-    with _collected(problems):
-        if options.activity is not None:
-            activity, others["activity"] = read_activity(options, shop, orders.ids, items)
-            shop = replace(shop, activity=activity)
-    with _collected(problems):
-        if options.offers is not None:
-            offers, random, others["offers"] = read_offers(options, shop, orders.ids)
-            shop = replace(shop, offers=offers, offers_are_random=random)
-    with _collected(problems):
-        if options.customers is not None:
-            traits, last_active, others["customers"] = read_customers(options, shop, orders)
-            shop = replace(shop, last_active=last_active)
-        traits = _with_groups(traits, first_purchase_groups(orders, sales, options), keep, orders)
+        orders = read_orders(source, options, rulings, keep)
+    for table in _OTHER_TABLES:
+        if (given := getattr(options, table.what)) is not None:
+            with _collected(problems):
+                like_orders = table.preferring("customer", ranks_like(orders) if orders else ())
+                others[table.what] = read_rows(given, like_orders, options, rulings)
+    if orders is None:
+        raise InputError(*problems)
+    shop = _joined(orders, others, options, keep, problems)
     if problems:
         raise InputError(*orders.rows.faults, *problems)
-    shop = replace(shop, bought=bought, traits=traits if traits.width else None)
-    return Reading(shop, orders, others, sales.resellers)
+    left_out = [left_out_rows(orders.rows, pl.lit(orders.ids).gather(pl.col("customer")))]
+    left_out += [left_out_rows(rows, pl.col("id")) for rows in others.values()]
+    return shop, _tally(shop, orders, others), pl.concat(left_out)
+
+
+def _joined(
+    orders: Orders,
+    others: dict[str, Rows],
+    options: ReadingOptions,
+    keep: Names,
+    problems: list[str],
+) -> Shop:
+    """What is wrong with a file is added to `problems`."""
+    sales = count_sales(orders, options.min_gap, options.max_purchases)
+    shop = sales.shop
+    if not len(shop.ids) and not orders.rows.rulings.part:
+        raise no_purchase(orders.rows.tally())
+    bought, sold = items.items_sold(orders, sales)
+    traits = pl.DataFrame()
+    with _collected(problems):
+        if rows := others.get("items"):
+            bought, statistics = items.read_items(rows, options, bought, sold)
+            shop = replace(shop, item_statistics=statistics)
+    with _collected(problems):
+        if rows := others.get("activity"):
+            log, strangers = activity.read_activity(rows, options, shop, orders.ids, sold)
+            shop = replace(shop, activity=log, strangers=strangers)
+    with _collected(problems):
+        if rows := others.get("offers"):
+            offered, random = offers.read_offers(rows, options, shop, orders.ids)
+            shop = replace(shop, offers=offered, offers_are_random=random)
+    with _collected(problems):
+        if rows := others.get("customers"):
+            traits, last_active = customers.read_customers(rows, options, shop, orders)
+            shop = replace(shop, last_active=last_active)
+        if not problems:
+            groups = customers.first_purchase_groups(orders, sales, options)
+            traits = _with_groups(traits, groups, keep, orders)
+    return replace(shop, bought=bought, traits=traits if traits.width else None)
 
 
 @contextmanager
@@ -90,3 +106,19 @@ def _with_groups(
             f"Choose from {quoted(known)}."
         )
     return pl.DataFrame(columns)
+
+
+def _tally(shop: Shop, orders: Orders, others: dict[str, Rows]) -> ShopTally:
+    days, amount = shop.purchases.day, shop.purchases.amount
+    platforms = {x.platform.name: x.platform for x in orders.layouts if x.platform}
+    return ShopTally(
+        orders.rows.tally(),
+        {name: rows.tally() for name, rows in others.items()},
+        list(platforms.values()),
+        int(days.min(initial=shop.today)),
+        shop.today,
+        len(shop.ids),
+        len(days),
+        None if amount is None else float(amount.sum()),
+        shop.currency,
+    )

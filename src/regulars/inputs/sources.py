@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from regulars.errors import InputError
-from regulars.inputs.sheet import Familiar, Query, Sheet, check_width, column_names
+from regulars.inputs.sheet import Familiar, Query, Sheet, check_width, column_names, only
 from regulars.inputs.text_file import open_text
 from regulars.inputs.workbook import open_workbook
 from regulars.options.declare import Source
@@ -19,6 +19,8 @@ from regulars.options.declare import Source
 _TEXT = (".csv", ".tsv", ".txt", ".gz")
 _WORKBOOK = (".xlsx", ".xlsm")
 _PARQUET = (".parquet", ".pq")
+_OTHER_TABLES = (".xls", ".xlsb", ".ods", ".numbers")
+"""Refused in a folder too, where passing over them would lose rows."""
 
 
 def open_sheets(source: Source, what: str, familiar: Familiar, encoding: str) -> list[Sheet]:
@@ -26,15 +28,15 @@ def open_sheets(source: Source, what: str, familiar: Familiar, encoding: str) ->
     parts = list(source) if isinstance(source, list | tuple) else [source]
     if not parts:
         raise InputError(f"No {what} given. Give a file, a folder or a data frame.")
-    sheets, seen = [], set()
+    sheets, seen = [], set[Path]()
     for number, part in enumerate(parts, 1):
         if not isinstance(part, str | os.PathLike):
             sheets.append(_frame(part, what if len(parts) == 1 else f"{what} {number}"))
             continue
         for path in _files(Path(part).expanduser()):
             if path.resolve() not in seen:
+                taken = any(other.name == path.name for other in seen)
                 seen.add(path.resolve())
-                taken = any(sheet.name.startswith(path.name) for sheet in sheets)
                 sheets += _open(path, str(path) if taken else path.name, familiar, encoding)
     return sheets
 
@@ -64,7 +66,7 @@ def _files(path: Path) -> list[Path]:
         files = sorted(
             file
             for file in path.iterdir()
-            if file.suffix.lower() in _TEXT + _WORKBOOK + _PARQUET
+            if file.suffix.lower() in _TEXT + _WORKBOOK + _PARQUET + _OTHER_TABLES
             and not file.name.startswith((".", "~$"))
             and file.is_file()
         )
@@ -75,7 +77,9 @@ def _files(path: Path) -> list[Path]:
 
 def _open(path: Path, name: str, familiar: Familiar, encoding: str) -> list[Sheet]:
     suffix = path.suffix.lower()
-    if suffix in (".xls", ".ods", ".numbers", ".zip", ".json", ".pdf"):
+    if suffix == ".zip":
+        raise InputError(f"{name}: is an archive. Unzip it, and give the files or their folder.")
+    if suffix in (*_OTHER_TABLES, ".json", ".pdf"):
         raise InputError(f"{name}: {suffix} files are not read. Save the table as CSV or xlsx.")
     try:
         "".encode(encoding)
@@ -103,7 +107,7 @@ def _frame(frame: Any, name: str) -> Sheet:
     check_width(name, len(given))
     header = column_names(given)
     rows = frame.lazy().rename(dict(zip(given, header, strict=True)))
-    return Sheet(name, header, lambda columns, query: query(rows.select(columns)).collect())
+    return Sheet(name, header, lambda columns, query: query(only(rows, columns)).collect())
 
 
 def _pandas(frame: Any, name: str) -> Sheet:

@@ -4,8 +4,10 @@ import codecs
 import csv
 import gzip
 import io
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import polars as pl
 
 from regulars.errors import InputError
 from regulars.inputs import limits
-from regulars.inputs.sheet import SPILL, Familiar, Query, Sheet, find_header, header_score
+from regulars.inputs.sheet import SPILL, Familiar, Query, Sheet, find_header, header_score, only
 
 _SEPARATORS = ",;\t| "
 _TOP_BYTES = 1 << 20
@@ -28,13 +30,18 @@ def open_text(path: Path, name: str, familiar: Familiar, encoding: str) -> Sheet
     else:
         start = content[:_TOP_BYTES]
     text = codecs.getincrementaldecoder("utf-8-sig")().decode(start)
-    if "\0" in text:
+    if "\0" in text[:40] or 4 * text.count("\0") > len(text):
         raise InputError(f"{name}: is not UTF-8 text. Save it as CSV UTF-8, or give --encoding.")
     tops = {separator: _top(text, separator) for separator in _SEPARATORS}
     separator = max(tops, key=lambda separator: _fit(tops[separator], separator, familiar))
     if not any(tops[separator]) and len(start) == _TOP_BYTES:
         raise InputError(f"{name}: row 1 is too long to be a header. Is this the right file?")
     above, header = find_header(name, tops[separator], familiar)
+    # Beside the table there may be remarks, in columns that the header row leaves without a name.
+    beside = [
+        f"\0{at}" for at in range(len(header), len(tops[separator][above - 1]) if above else 0)
+    ]
+    is_strict = separator != " " and not re.search(rf'{re.escape(separator)} +"|\r[^\r\n]', text)
 
     def scan(source: Path | bytes, separator: str) -> pl.LazyFrame:
         return pl.scan_csv(
@@ -42,7 +49,7 @@ def open_text(path: Path, name: str, familiar: Familiar, encoding: str) -> Sheet
             has_header=False,
             separator=separator,
             skip_rows=above,
-            schema=dict.fromkeys((*header, SPILL), pl.String),
+            schema=dict.fromkeys((*header, *beside[: limits.COLUMNS], SPILL), pl.String),
             truncate_ragged_lines=True,
             missing_columns="insert",
             extra_columns="ignore",
@@ -51,13 +58,13 @@ def open_text(path: Path, name: str, familiar: Familiar, encoding: str) -> Sheet
         )
 
     def load(columns: list[str], query: Query) -> pl.DataFrame:
-        if separator != " " and f'{separator} "' not in text and "\n" in text:
+        if is_strict:
             try:
-                return query(scan(content, separator).select(*columns, SPILL)).collect()
+                return query(only(scan(content, separator), [*columns, SPILL])).collect()
             except pl.exceptions.ComputeError:
                 pass  # Polars takes strict CSV only, and does not say which row is at fault.
         strict = _rewritten(content, name, separator)
-        return query(scan(strict, ",").select(*columns, SPILL)).collect()
+        return query(only(scan(strict, ","), [*columns, SPILL])).collect()
 
     return Sheet(name, header, load, above + 1, "point" if separator in ", " else None)
 
@@ -82,8 +89,7 @@ def _bytes(content: Path | bytes) -> bytes:
     return content.read_bytes() if isinstance(content, Path) else content
 
 
-def _records(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline=None)
+def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
     return csv.reader(
         map(str.strip, lines) if separator == " " else lines,
         delimiter=separator,
@@ -95,10 +101,8 @@ def _records(text: str, separator: str, strict: bool = False) -> Iterator[list[s
 def _top(text: str, separator: str) -> list[list[str]]:
     """The first rows, as far as they can be read with this separator."""
     rows: list[list[str]] = []
-    try:
-        rows.extend(islice(_records(text, separator), _TOP_ROWS))
-    except csv.Error:
-        pass
+    with suppress(csv.Error):
+        rows.extend(islice(_records(io.StringIO(text, newline=None), separator), _TOP_ROWS))
     return rows
 
 
@@ -115,15 +119,17 @@ def _fit(top: list[list[str]], separator: str, familiar: Familiar) -> tuple[floa
 
 def _rewritten(content: Path | bytes, name: str, separator: str) -> bytes:
     """Typed or padded text as strict CSV, row for row."""
-    text = _bytes(content).decode("utf-8-sig")
-    strict = io.StringIO()
+    lines = io.TextIOWrapper(io.BytesIO(_bytes(content)), "utf-8-sig")
+    strict = io.TextIOWrapper(written := io.BytesIO(), "utf-8", newline="")
     writer, row = csv.writer(strict), 0
     try:
-        for row, cells in enumerate(_records(text, separator, strict=True), 1):  # noqa: B007
+        for cells in _records(lines, separator, strict=True):
             writer.writerow(cells)
+            row += 1
     except csv.Error as error:
         raise InputError(
             f"{name}: row {row + 1} has a quotation mark out of place, or a cell of over "
             f"{limits.CELL_BYTES:,} bytes ({error}). Correct that row or export the file again."
         ) from None
-    return strict.getvalue().encode()
+    strict.flush()
+    return written.getvalue()

@@ -8,10 +8,10 @@ import polars as pl
 
 from regulars.errors import InputError
 from regulars.inputs import limits
-from regulars.inputs.sheet import Familiar, Sheet, find_header, header_score
+from regulars.inputs.sheet import Familiar, Sheet, find_header, header_score, only
 
 _WIDE_CELL = re.compile(rb' r="([A-Z]{2,})\d+"[^<>/]*>')
-_ROW = re.compile(rb'row r="(\d+)"')
+_ROW = re.compile(rb' r="[A-Z]+(\d+)"')
 
 
 def open_workbook(path: Path, name: str, familiar: Familiar) -> list[Sheet]:
@@ -40,17 +40,16 @@ def _sheet(name: str, grid: pl.DataFrame, familiar: Familiar) -> Sheet:
     above, header = find_header(name, grid.head(200).rows(), familiar)
     rows = grid.slice(above).select(pl.nth(i).alias(column) for i, column in enumerate(header))
     return Sheet(
-        name, header, lambda columns, query: query(rows[columns].lazy()).collect(), above + 1
+        name, header, lambda columns, query: query(only(rows.lazy(), columns)).collect(), above + 1
     )
 
 
 def _check_size(path: Path, name: str) -> None:
     """Refuse a workbook that would fill the memory, where a sheet is held as a full rectangle."""
     with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise InputError(
-                f"{name}: unpacks to over {limits.WORKBOOK_BYTES:,} bytes. Save it as CSV."
-            )
+        most = min(limits.unpacked_bytes(path.stat().st_size), limits.WORKBOOK_BYTES)
+        if sum(part.file_size for part in archive.infolist()) > most:
+            raise InputError(f"{name}: unpacks to over {most:,} bytes. Save it as CSV.")
         for part in archive.namelist():
             if "worksheets/" not in part:
                 continue
@@ -58,7 +57,9 @@ def _check_size(path: Path, name: str) -> None:
             with archive.open(part) as file:
                 while xml := file.read(1 << 22):
                     columns = max([columns, *map(_column, set(_WIDE_CELL.findall(xml)))])
-                    rows = max([rows, *map(int, _ROW.findall(xml))])
+                    last_filled = xml.rfind(b"c>")
+                    near_it = xml[max(0, last_filled - 2000) : last_filled + 1]
+                    rows = max([rows, *map(int, _ROW.findall(near_it))])
                     if rows * columns > limits.WORKBOOK_CELLS:
                         raise InputError(
                             f"{name}: a sheet spans over {limits.WORKBOOK_CELLS:,} cells. Delete "

@@ -48,6 +48,9 @@ class ReadingOptions(SpellingOptions):
     customer_column: str | None = option(None, "The orders' customer column.", metavar="COL")
     date_column: str | None = option(None, "The orders' date column.", metavar="COL")
     amount_column: str | None = option(None, "The orders' amount column, or none.", metavar="COL")
+    quantity_column: str | None = option(
+        None, "The orders' quantity column, where the amount is a unit price.", metavar="COL"
+    )
     currency: str | None = option(
         None, "Keep only the orders in this currency, where there are several.", metavar="CODE"
     )

@@ -4,25 +4,28 @@ import polars as pl
 
 from regulars import history, progress
 from regulars.history import buying, items
-from regulars.history.resellers import likely_resellers
+from regulars.history.ranking import Ranking, rfm_facts
 from regulars.options.reading import InterestOptions
 from regulars.phrases import count, percent
 from regulars.pipeline.handover import Section, Stage
 from regulars.tables import Shop
 
 
-def shop_history(shop: Shop, interest: InterestOptions) -> Stage[None]:
+def shop_history(
+    shop: Shop, interest: InterestOptions, ranking: Ranking | None = None
+) -> Stage[None]:
+    """Customers are scored against `ranking`, or else against one another."""
     with progress.step("Describing the customers"):
-        customers = len(shop.ids)
-        table = own_history(shop, interest).with_columns(
-            *history.rfm(shop.purchases, customers, shop.today),
-            likely_reseller=likely_resellers(shop.purchases, customers),
+        facts = rfm_facts(shop.purchases, len(shop.ids), shop.today)
+        ranking = ranking or Ranking.among(facts)
+        table = _own_history(shop, interest).with_columns(
+            *ranking.scores(facts), likely_reseller=ranking.resellers(facts)
         )
-        summary = _summary(table, interest)
-        return Stage(summary, None, table.with_columns(undated(shop, table.columns)))
+        summary = history_summary(group_counts(table), interest)
+        return Stage(summary, None, table.with_columns(_undated(shop, table.columns)))
 
 
-def own_history(shop: Shop, interest: InterestOptions) -> pl.DataFrame:
+def _own_history(shop: Shop, interest: InterestOptions) -> pl.DataFrame:
     """The dated columns that do not rank a customer against the others."""
     customers = len(shop.ids)
     features = history.features(shop, shop.today, None, interest).drop("known")
@@ -38,7 +41,7 @@ def own_history(shop: Shop, interest: InterestOptions) -> pl.DataFrame:
     )
 
 
-def undated(shop: Shop, taken: list[str]) -> list[pl.Series]:
+def _undated(shop: Shop, taken: list[str]) -> list[pl.Series]:
     """What holds only today. A name that is `taken` gets "trait_" before it."""
     columns = items.item_statistics(shop)
     if shop.last_active is not None:
@@ -53,19 +56,27 @@ def undated(shop: Shop, taken: list[str]) -> list[pl.Series]:
     return list(named.values())[len(taken) + 1 :]
 
 
-def _summary(table: pl.DataFrame, interest: InterestOptions) -> Section:
-    repeaters, interested = table.select((pl.col("purchases") > 1).sum(), pl.sum("interested")).row(
-        0
+def group_counts(table: pl.DataFrame) -> pl.DataFrame:
+    """What the summary needs of each RFM group. Those of several tables may be stacked."""
+    return table.group_by(name="rfm_group").agg(
+        pl.selectors.by_name("purchases", "spend", "interested", require_all=False).sum(),
+        customers=pl.len(),
+        repeaters=(pl.col("purchases") > 1).sum(),
     )
-    sums = [pl.sum(name).round(2) for name in ("purchases", "spend") if name in table.columns]
-    groups = table.group_by(name="rfm_group").agg(*sums, customers=pl.len()).sort("name")
+
+
+def history_summary(counts: pl.DataFrame, interest: InterestOptions) -> Section:
+    groups = counts.group_by("name").agg(pl.all().sum().round(2)).sort("name")
+    customers, repeaters, interested = (
+        groups.select("customers", "repeaters", "interested").sum().row(0)
+    )
     return {
-        "customers": table.height,
+        "customers": customers,
         "repeat_customers": repeaters,
         "interested": interested,
-        "rfm_groups": groups.to_dicts(),
-        "answer": f"Of {count(table.height, 'customer')}, {repeaters:,} "
-        f"({percent(repeaters / table.height)}) bought more than once, and {interested:,} showed "
-        f"interest in the last {count(interest.interested_window, 'day')}.",
+        "rfm_groups": groups.drop("repeaters", "interested").to_dicts(),
+        "answer": f"Of {count(customers, 'customer')}, {repeaters:,} "
+        f"({percent(repeaters / max(customers, 1))}) bought more than once, and {interested:,} "
+        f"showed interest in the last {count(interest.interested_window, 'day')}.",
         "notes": [],
     }

@@ -1,0 +1,97 @@
+"""The days that the orders cover. A stray date never becomes the start or the end."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from regulars.arrays import Ints
+from regulars.errors import InputError
+from regulars.inputs import cells, limits
+from regulars.inputs.loading import load_rows
+from regulars.inputs.rows import Rows
+from regulars.inputs.rulings import Rulings
+from regulars.inputs.sources import open_sheets
+from regulars.options.reading import ReadingOptions
+from regulars.tables import date_of, day_of
+
+_YEAR = 365
+
+
+@dataclass(frozen=True)
+class Period:
+    first: int
+    last: int
+    """The first and last believable day with an order, a guest's too."""
+    today: int
+    cut_short: bool
+    """Some orders are later than `today`."""
+    silence: tuple[int, int] | None = None
+    """The days on either side of the longest stretch with no order, if it is over a year."""
+
+
+def settle_period(rows: Rows, options: ReadingOptions, weights: Ints | None = None) -> Period:
+    """Leaves out the rows after --until. Each row stands for its entry of `weights`, or for one."""
+    until = None if options.until is None else day_of(options.until)
+    if options.until and not limits.FIRST_DAY <= options.until <= limits.LAST_DAY:
+        raise InputError(f"--until must lie between {limits.FIRST_DAY} and {limits.LAST_DAY}.")
+    period = rows.ruling("period", lambda: _period(rows.frame["date"], weights, until))
+    if until is not None:
+        rows.leave_out("after --until", pl.col("date") > until)
+    if period.today > period.last + 60:
+        rows.note(
+            f"The orders end on {date_of(period.last)}, long before --until. "
+            "The days between count as days on which nobody bought."
+        )
+    if period.silence:
+        start, end = map(date_of, period.silence)
+        rows.note(f"No order lies between {start} and {end}. Check both dates for a typing error.")
+    return period
+
+
+def settle_dates(values: pl.Series, counts: pl.Series, options: ReadingOptions) -> Rulings:
+    """The rulings on the orders' dates, from the column's distinct cells and the rows with each."""
+    sheets = open_sheets(pl.DataFrame([values, counts]), "orders", bool, options.encoding)
+    columns = [dict(zip(("date", "rows"), sheets[0].header, strict=True))]
+    whole = options.date_format is not None
+    rows = load_rows(
+        "orders", sheets, columns, {"date": "date", "rows": "number"}, Rulings(), whole
+    )
+    cells.read_dates(rows, ["date"], options.date_format)
+    settle_period(rows, options, rows.frame["rows"].cast(pl.Int64).to_numpy())
+    return rows.rulings
+
+
+def _period(column: pl.Series, weights: Ints | None, until: int | None) -> Period:
+    first, last = day_of(limits.FIRST_DAY), until or day_of(limits.LAST_DAY)
+    counts = np.bincount(column.fill_null(0).to_numpy().clip(0, last + 1), weights, last + 2)
+    cut_short = until is not None and bool(counts[-1])
+    days = first + np.flatnonzero(counts[first:-1])
+    if not len(days):
+        return Period(first, last, last, cut_short)
+    days = days[_believable(days, counts[days].astype(np.int64), open_ended=until is None)]
+    gaps, silence = np.diff(days), None
+    if gaps.max(initial=0) > max(_YEAR, 5 * np.median(gaps) if len(gaps) else 0):
+        silence = int(days[gaps.argmax()]), int(days[gaps.argmax() + 1])
+    return Period(int(days[0]), int(days[-1]), until or int(days[-1]), cut_short, silence)
+
+
+def _believable(days: Ints, rows: Ints, open_ended: bool) -> slice:
+    """Those of the sorted distinct days that are not strays, given the rows on each.
+
+    A stray is one of very few rows that lie over five years from the rest. Since the last day
+    becomes today, less is enough at an open end: 20 times the longest silence among the last 100
+    trading days, and at least 90 days, or a year if the shop has traded on fewer.
+    """
+    total = int(rows.sum())
+    few = min(max(limits.handful(total), total // 1000), max(1, total // 5)) if total >= 4 else 0
+    gaps, before = np.diff(days), np.cumsum(rows)[:-1]
+    placeholder = (np.arange(len(gaps)) == 0) & (len(days) >= 10)
+    early = np.flatnonzero((gaps > 5 * _YEAR) & ((before <= few) | placeholder))
+    start = early[-1] + 1 if len(early) else 0
+    gaps, tail = gaps[start:], total - before[start:] <= few
+    usual = gaps[~tail][-100:]
+    least = 90 if len(usual) == 100 else _YEAR if len(usual) >= 10 else 5 * _YEAR
+    silence = min(5 * _YEAR, max(least, 20 * usual.max(initial=0)))
+    late = np.flatnonzero((gaps > silence) & tail & open_ended)
+    return slice(start, start + late[0] + 1 if len(late) else None)
