@@ -65,13 +65,16 @@ def fit_auto(
 
     lens = Lens(_usual(record, candidates[0]), calendar)
     lessons = [replay.lesson(weights, lens) for replay in replays]
-    correction = _for_today(learn_recipe(lessons, lens.usual), lens, record, prediction)
+    recipe = learn_recipe(lessons, lens.usual)
+    correction = _for_today(recipe, lens, record, prediction)
     forecaster = msgspec.structs.replace(forecaster, correction=correction)
+    # The level was learnt from these very misses, so only half of it is credited.
     misses = tuple(
-        Miss(weights @ replay.daily, replay.trial.daily(), lesson.variance)
+        Miss(recipe.level**0.5 * weights @ replay.daily, replay.trial.daily(), lesson.variance)
         for replay, lesson in zip(replays, lessons, strict=True)
     )
-    return Fitted(forecaster, leader, rows, with_correction(forecaster, record, prediction), misses)
+    prediction = with_correction(forecaster, record, prediction)
+    return Fitted(forecaster, leader, rows, prediction, misses, recipe.level)
 
 
 def _candidates(
@@ -86,7 +89,7 @@ def _candidates(
     # MBG/NBD lets customers leave only at a purchase, and takes no other evidence.
     if not (record.pause or record.schedule or record.has_activity):
         with suppress(NotEnoughData):
-            found.append((fit_afresh(rows.histories, "mbg-nbd", tolerance=0.05).process, 0.3))
+            found.append((fit_afresh(rows.histories, "mbg-nbd", tolerance=0.05).process, 0.15))
     processes, prior = zip(*found, strict=True)
     return list(processes), np.array(prior) / sum(prior)
 

@@ -22,6 +22,7 @@ from regulars.repurchase.record import Record
 from regulars.repurchase.renewal import any_purchase
 
 MEMORIES = np.array([[20.0], [80.0], [320.0]])  # days in which a purchase fades to 1/e
+_KEEN = 1.2  # power on the purchases: a gamma prior holds the heaviest buyers back too far
 
 
 class Usual(Struct, frozen=True):
@@ -50,7 +51,7 @@ class Correction(Struct, frozen=True):
 
 class Signals(NamedTuple):
     momentum: Floats  # (4, customers) 1, then recent over expected purchases for each memory
-    habit: Floats  # (4, customers) the horizon, then purchases in it at each memory's rate
+    habit: Floats  # (5, customers) a constant, the rate in each memory, and a keener one
     traits: Floats  # (2, customers) log age and log spend, against the usual
 
 
@@ -81,7 +82,7 @@ class Lens:
         oldest = max(record.today - self.usual.opened, 0)
         return Signals(
             np.vstack([ones, (np.maximum(recent - fading[:, age], 0) + 1) / (due + 1)]),
-            ahead * np.vstack([ones, recent / MEMORIES]),
+            ahead * np.vstack([ones, recent / MEMORIES, recent[-1] ** _KEEN / MEMORIES[-1]]),
             np.array([np.log(np.minimum((age + 30) / (oldest + 30), 1)), spend]),
         )
 

@@ -23,6 +23,7 @@ class Fitted:
     rows: Rows
     prediction: Prediction
     misses: tuple[Miss, ...] = ()  # of the backtests that were made on the way
+    level: float = 1.0  # by which they moved the total
 
 
 def fit_named(

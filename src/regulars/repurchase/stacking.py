@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from regulars.arrays import Floats
 from regulars.numerics.newton import maximise
 from regulars.repurchase.correction import (
+    MEMORIES,
     Correction,
     Signals,
     Usual,
@@ -22,9 +23,11 @@ from regulars.repurchase.outlook import Outlook
 
 # A weight of 1 away from its prior must earn this share of the squared error.
 _MEMBER_SHRINKAGE = 0.03
-_SIGNAL_SHRINKAGE = 0.01
+_SIGNAL_SHRINKAGE = 0.003
+_LUMPY_SHRINKAGE = 0.3
 _TILT_SHRINKAGE = 60.0  # purchases' worth of evidence for no tilt
 _LASTING = 0.7  # share of the backtests' miss of the total that is expected again
+_HABIT = 1 + len(MEMORIES)  # where its shares start
 _DISPERSIONS = 2.0 ** np.arange(-2, 4.1, 0.5)
 
 
@@ -52,7 +55,7 @@ def member_weights(forecasts: Sequence[Floats], bought: Sequence[Floats], prior:
 class Recipe:
     """A correction in terms that hold on any day: shares of the total, and a factor on it."""
 
-    shares: Floats  # (8,) of the momentum's rows, then the habit's
+    shares: Floats  # (9,) of the momentum's rows, then the habit's
     tilt: Floats  # (2,)
     level: float
     dispersion: float = 1.0
@@ -61,11 +64,11 @@ class Recipe:
         """`sums` are this recipe's `totals` over all of a shop's customers."""
         plain, tilted = np.maximum(sums, 1e-100)
         weights = self.shares * plain[0] / plain
-        share = float(min(self.shares[4:].sum(), 1 - 1e-9))
+        share = float(min(self.shares[_HABIT:].sum(), 1 - 1e-9))
         return Correction(
             usual,
-            tuple(np.maximum(weights[:4] / (1 - share), [1e-9, 0, 0, 0]).tolist()),
-            tuple((weights[4:] / max(share, 1e-9)).tolist()),
+            tuple(np.maximum(weights[:_HABIT] / (1 - share), 1e-9 * np.eye(_HABIT)[0]).tolist()),
+            tuple((weights[_HABIT:] / max(share, 1e-9)).tolist()),
             share,
             tuple(self.tilt.tolist()),
             float(self.level * plain[0] / (weights @ tilted)),
@@ -73,7 +76,7 @@ class Recipe:
         )
 
     def totals(self, signals: Signals, purchases: Floats) -> Floats:
-        """(2, 8) of each signal's forecast, without and with the tilt."""
+        """(2, 9) of each signal's forecast, without and with the tilt."""
         forecasts = _forecasts(signals, purchases)
         return np.array([forecasts.sum(axis=1), forecasts @ np.exp(self.tilt @ signals.traits)])
 
@@ -88,7 +91,7 @@ def learn_recipe(lessons: Sequence[Lesson], usual: Usual) -> Recipe:
     ]
     # Halfway from squared error to Poisson's, so that a few heavy buyers do not decide alone.
     care = [(each[0] / (each[0].mean() + 1e-100) + 0.3) ** -0.5 for each in forecasts]
-    shares = _stack(forecasts, bought, care, np.eye(8)[0], _SIGNAL_SHRINKAGE)
+    shares = _stack(forecasts, bought, care, np.eye(len(forecasts[0]))[0], _SIGNAL_SHRINKAGE)
     tilt = _tilt(lessons, [shares @ each for each in forecasts])
     miss = np.mean([lesson.miss for lesson in lessons])
     noise = np.mean([lesson.variance for lesson in lessons]) / 2  # the backtests overlap
@@ -108,10 +111,16 @@ def _stack(
     shrinkage: float,
 ) -> Floats:
     """Weights of at least 0 that sum to 1, by each backtest's squared error beside the prior's."""
+    errors = [
+        w * (prior @ f - seen) ** 2 for f, seen, w in zip(forecasts, bought, care, strict=True)
+    ]
+    # Where a few customers make most of the error, the backtests say little.
+    lumpiness = np.mean([(error @ error + 1) / (error.sum() ** 2 + 1) for error in errors] or [1])
+    shrinkage += _LUMPY_SHRINKAGE * float(lumpiness)
     curvature = shrinkage * np.eye(len(prior)) + 100  # the 100 holds their sum at 1
     pull = shrinkage * prior + 100
-    for each, seen, weight in zip(forecasts, bought, care, strict=True):
-        weighted = each * weight / (len(bought) * (weight @ (prior @ each - seen) ** 2 + 1))
+    for each, seen, weight, error in zip(forecasts, bought, care, errors, strict=True):
+        weighted = each * weight / (len(bought) * (error.sum() + 1))
         curvature += weighted @ each.T
         pull += weighted @ seen
 

@@ -1,5 +1,6 @@
 """The 90% interval of the shop's purchases: from chance, the parameters and the backtests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,11 @@ class Miss:
     seen: Floats  # (days,)
     variance: float  # of the log of the total, from chance and the parameters
 
+    @property
+    def excess(self) -> float:
+        """The squared miss, less what chance and the parameters explain."""
+        return float(np.log((self.seen.sum() + 1) / (self.expected.sum() + 1)) ** 2 - self.variance)
+
 
 def parameter_error(fit: Fit, histories: Histories, horizon: int) -> float:
     """Of the log of the total, by a step along each axis of the parameters' covariance."""
@@ -52,21 +58,19 @@ def parameter_error(fit: Fit, histories: Histories, horizon: int) -> float:
     return min(float(np.linalg.norm(moves)), 1.5)
 
 
-def chance_variance(prediction: Prediction, regularity: int) -> float:
-    return float(purchase_variance(prediction.outlook, regularity) @ prediction.customers)
-
-
 def log_variance(fit: Fit, histories: Histories, prediction: Prediction) -> float:
     """Of the log of a forecast's total, from chance and the parameters."""
-    by_chance = chance_variance(prediction, fit.process.regularity)
+    by_chance = purchase_variance(prediction.outlook, fit.process.regularity) @ prediction.customers
     by_chance /= (prediction.daily.sum() + 1) ** 2
-    return by_chance + parameter_error(fit, histories, len(prediction.daily)) ** 2
+    return float(by_chance) + parameter_error(fit, histories, len(prediction.daily)) ** 2
 
 
-def errors_from(parameters: float, misses: list[Miss]) -> Errors:
+def errors_from(parameters: float, *tests: Sequence[Miss]) -> Errors:
+    """Each of the `tests` counts alike, however many overlapping backtests it holds."""
+    misses = [miss for test in tests for miss in test]
     if not misses:
         return Errors(parameters)
-    excess = [np.log((m.seen.sum() + 1) / (m.expected.sum() + 1)) ** 2 - m.variance for m in misses]
+    excess = [np.mean([miss.excess for miss in test]) for test in tests if test]
     seen = np.concatenate([by_week(m.seen) for m in misses])
     due = np.concatenate(
         [by_week(m.expected) * (m.seen.sum() + 1) / (m.expected.sum() + 1) for m in misses]

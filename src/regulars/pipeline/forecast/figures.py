@@ -10,10 +10,11 @@ from regulars.pipeline.forecast.model import ForecastModel
 from regulars.pipeline.handover import Section
 from regulars.repurchase.fitting import limits_reached
 from regulars.repurchase.forecaster import Prediction
+from regulars.repurchase.interval import purchase_variance
 from regulars.repurchase.members import newcomer
 from regulars.repurchase.process import Process, parameters
 from regulars.repurchase.record import Record
-from regulars.repurchase.uncertainty import by_week, chance_variance, intervals
+from regulars.repurchase.uncertainty import by_week, intervals
 from regulars.tables import date_of
 
 _WEEKS_SHOWN = 156
@@ -27,14 +28,7 @@ def section(
 ) -> Section:
     leader, spending = model.forecaster.leader.process, model.spending
     sums = columns.select(pl.col(pl.Float64).sum()).row(0, named=True)
-    spend = sums.get("expected_spend")
-    ahead = _ahead(model, record.today, prediction, spend)
-    total = {
-        "estimate": sums["expected_purchases"],
-        "low": ahead["cumulative_low"][-1],
-        "high": ahead["cumulative_high"][-1],
-    }
-    each = None if spend is None else spend / max(total["estimate"], 1e-300)
+    ahead, total, spend = _ahead(model, record, prediction, columns)
     return {
         "model": model.name,
         "params": parameters(leader),
@@ -48,7 +42,7 @@ def section(
         "active": sums["p_active"],
         "buyers": {"30": sums["p_buy_30"], "90": sums["p_buy_90"], "horizon": sums["p_buy"]},
         "total": total,
-        "spend": None if each is None else {name: value * each for name, value in total.items()},
+        "spend": spend,
         "lifetime_value": sums.get("lifetime_value"),
         "margin": model.margin,
         "annual_discount_rate": model.annual_discount_rate,
@@ -68,21 +62,39 @@ def week_starts(first: int, weeks: int) -> list[str]:
 
 
 def _ahead(
-    model: ForecastModel, today: int, prediction: Prediction, spend: float | None
-) -> Section:
-    weekly = by_week(prediction.daily)
-    variance = chance_variance(prediction, model.forecaster.leader.process.regularity)
-    weeks, running = intervals(weekly, variance, model.errors)
-    return {
-        "start": week_starts(today + 1, len(weekly)),
+    model: ForecastModel, record: Record, prediction: Prediction, columns: pl.DataFrame
+) -> tuple[Section, Section, Section | None]:
+    """The weeks ahead, then the totals of purchases and of spend."""
+    weekly, bought = by_week(prediction.daily), columns["expected_purchases"].to_numpy()
+    variance = purchase_variance(prediction.outlook, model.forecaster.leader.process.regularity)
+    weeks, running = intervals(weekly, variance @ prediction.customers, model.errors)
+    ahead = {
+        "start": week_starts(record.today + 1, len(weekly)),
         "days": by_week(np.ones(model.horizon)).astype(int).tolist(),
         "purchases": weekly.tolist(),
         "low": weeks[0].tolist(),
         "high": weeks[1].tolist(),
         "cumulative_low": running[0].tolist(),
         "cumulative_high": running[1].tolist(),
-        "spend": None if spend is None else (weekly * spend / max(weekly.sum(), 1e-300)).tolist(),
     }
+    total = _with_interval(bought.sum(), running)
+    if not model.spending or "expected_spend" not in columns.columns:
+        return ahead | dict.fromkeys(["spend", "spend_low", "spend_high"]), total, None
+    spend = columns["expected_spend"].to_numpy()
+    basket, scatter = spend / (bought + 1e-300), 1 / model.spending.p
+    # In this unit of money, spend varies from week to week as a count would.
+    unit = (spend @ basket * (1 + scatter) + 1e-100) / (spend.sum() + 1e-100)
+    by_chance = (variance[prediction.place] * basket + scatter * spend) @ basket / unit**2
+    weekly = weekly * (spend.sum() / max(weekly.sum(), 1e-100))
+    weeks, running = (unit * ends for ends in intervals(weekly / unit, by_chance, model.errors))
+    money = {"spend": weekly, "spend_low": weeks[0], "spend_high": weeks[1]}
+    ahead |= {name: values.tolist() for name, values in money.items()}
+    return ahead, total, _with_interval(spend.sum(), running)
+
+
+def _with_interval(estimate: float, running: Floats) -> Section:
+    low, high = running[:, -1].tolist()
+    return {"estimate": float(estimate), "low": low, "high": high}
 
 
 def _past(record: Record) -> Section:

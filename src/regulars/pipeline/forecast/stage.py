@@ -62,7 +62,6 @@ def forecast_shop(
             misses = [Miss(then.prediction.daily, trial.daily(), variance)]
     with progress.step("Fitting"):
         fitted = fit(record, question_of(horizon, options.annual_discount_rate), past)
-    misses += fitted.misses
     model = ForecastModel(
         options.model,
         horizon,
@@ -71,7 +70,9 @@ def forecast_shop(
         evidence,
         fitted.forecaster,
         fit_spending(record, len(evidence.groups)),
-        errors_from(parameter_error(fitted.fit, fitted.rows.histories, horizon), misses),
+        errors_from(
+            parameter_error(fitted.fit, fitted.rows.histories, horizon), misses, fitted.misses
+        ),
     )
     with progress.step("Scoring"):
         columns, summary = scored(model, record, fitted.prediction)
@@ -107,7 +108,7 @@ def _estimates(fitted: Fitted, record: Record, evidence: Evidence) -> Section:
     """What only a fit can say: its likelihood, its members and its standard errors."""
     process, covariance = fitted.fit.process, fitted.fit.covariance
     errors = np.sqrt(np.abs(np.diag(covariance)))
-    size = len(evidence.covariates)
+    size, correction = len(evidence.covariates), fitted.forecaster.correction
     effects = [
         {
             "name": covariate.name,
@@ -123,6 +124,14 @@ def _estimates(fitted: Fitted, record: Record, evidence: Evidence) -> Section:
         "log_likelihood": fitted.fit.log_likelihood + timing,
         "standard_errors": standard_errors(process, covariance),
         "covariates": effects,
+        "correction": correction
+        and {
+            "momentum": (1 - correction.share)
+            * sum(correction.momentum[1:])
+            / sum(correction.momentum),
+            "habit": correction.share,
+            "level": fitted.level,
+        },
         "members": [
             {
                 "name": name_of(m.process),

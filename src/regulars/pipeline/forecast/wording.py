@@ -91,7 +91,7 @@ def _next(summary: Section) -> str:
     what = "spend" if summary["spend"] else "purchases"
     return (
         f"Look after the top tenth of the customer list by expected {what}: they bring "
-        f"{percent(share, 0)} of it. Try winning back good customers whose p_active has fallen."
+        f"{percent(share, 0)} of it. Try winning back good customers who have gone quiet."
     )
 
 
