@@ -36,8 +36,7 @@ def layers_of(problem: Problem, options: Sequence[Floats]) -> Layers:
     programme, top = problem.programme, len(options) - 1
     remembers_top = bool(((programme.leader > np.arange(top + 1) + 1) & (programme.pull > 0)).any())
     rows, bounds = problem.rows, problem.bounds + problem.price_slack
-    lowest, highest = (rows != 0).argmax(axis=1), top - (rows != 0)[:, ::-1].argmax(axis=1)
-    shared = highest - lowest > 1
+    shared = problem.spanning
     gains, costs = zip(*(_money(problem, options, k) for k in range(top + 1)), strict=True)
     scale = sum(np.abs(gain).max() for gain in gains) or 1.0
     cost_scale = sum(np.abs(cost).max() for cost in costs) or 1.0
@@ -47,7 +46,7 @@ def layers_of(problem: Problem, options: Sequence[Floats]) -> Layers:
     for k in range(top, -1, -1):
         own, above = options[k], options[k + 1] if k < top else np.zeros((1, 1))
         allowed = np.ones((1, above.shape[1], own.shape[1]), dtype=bool)
-        local = ~shared & (lowest == k)
+        local = ~shared & (problem.lowest == k)
         for row, bound in zip(rows[local], bounds[local], strict=True):
             allowed &= _least(row[k], own) <= bound - _least(row[k + 1 :].sum(), above)[:, None]
         if k == top and remembers_top:

@@ -15,9 +15,13 @@ from regulars.rewards.problem import Problem, Solution
 _SCAN = 512
 _ROOM = 8_000_000
 """Part-plans × options × terms held at once."""
-_EFFORT = 25_000_000
-"""Part-plans after which the search gives up its proof. Several tight rules on a fine grid, or an
+_EFFORT = 60_000_000
+"""Part-plans × terms after which the search gives up its proof. Several tight rules on a fine grid, or an
 equality with irregular coefficients, are as hard as subset sum."""
+
+
+class GaveUp(InputError):
+    """The search ended with neither a plan nor proof that there is none."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ def solve_listed(problem: Problem) -> Solution | None:
     width = _ROOM // (terms * breadth)
     best, effort = _Best(), 0
     waiting = [outset(outlooks[0]), beam(chain, outlooks, depth, 128)]
-    while waiting and effort < _EFFORT:
+    while waiting and effort * terms < _EFFORT:
         plans = waiting.pop()
         if not len(plans := plans[plans.bounds > best.gain]):
             continue
@@ -63,7 +67,7 @@ def solve_listed(problem: Problem) -> Solution | None:
             waiting.append(extend(plans[:batch], chain, outlooks, best.gain))
             effort += len(waiting[-1]) + len(plans[:batch]) * breadth // 10
     if best.prices is None and waiting:
-        raise InputError(
+        raise GaveUp(
             "the rules leave so few plans that none was found, though one may exist. Loosen a "
             '[[rule]], above all one with relation = "=", or use price_range in place of rewards.'
         )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regulars.arrays import Bools, Floats
+from regulars.arrays import Bools, Floats, Ints
 from regulars.rewards.programme import Programme, programme_of
 from regulars.rewards.scenario import Scenario
 
@@ -45,6 +45,17 @@ class Problem:
     @cached_property
     def bounds(self) -> Floats:
         return np.concatenate([[], *(rule.bounds for rule in self.limits)])
+
+    @cached_property
+    def lowest(self) -> Ints:
+        """(rows,) the lowest tier that each involves."""
+        return np.asarray((self.rows != 0).argmax(axis=1))
+
+    @cached_property
+    def spanning(self) -> Bools:
+        """(rows,) whether each ties tiers that are not neighbours."""
+        beyond = np.arange(len(self.choices)) > self.lowest[:, None] + 1
+        return np.asarray(((self.rows != 0) & beyond).any(axis=1))
 
     @property
     def price_slack(self) -> float:

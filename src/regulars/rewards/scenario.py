@@ -8,7 +8,7 @@ MOST_TIERS = 20
 MOST_REWARDS = 501
 MOST_VIP_REWARDS = 201
 """Under VIP influence the work grows with the cube of the number of rewards."""
-MOST_RULES = 50
+MOST_RULES = 20
 MOST_DRAWS = 500
 _HUGE = 1e15
 

@@ -3,8 +3,9 @@
 import os
 import re
 import textwrap
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -19,7 +20,12 @@ from regulars.rewards.accounts import Accounts
 from regulars.rewards.advice import advise
 from regulars.rewards.checks import problems
 from regulars.rewards.evidence import assumptions
-from regulars.rewards.scenario import Measured, Rule, Scenario, Tier
+from regulars.rewards.optimise import best_plan
+from regulars.rewards.problem import Solution, problem_of
+from regulars.rewards.scenario import Measured, Scenario
+
+Given: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Scenario
+"""A scenario's TOML file, its keys, or the scenario itself."""
 
 _HEADER = """\
 # The inputs from which `regulars run` chose the rewards. Edit them and try again with
@@ -34,8 +40,22 @@ _WHAT_IF = "# This is a WHAT-IF: the sensitivity or influence below is assumed, 
 _NUMBERS = re.compile(r"\[\n((?: +[-+.\de]+,\n)+) *\]")
 
 
-def reward_scenario(source: str | os.PathLike[str] | Mapping[str, Any] | Scenario) -> Stage[None]:
-    """The best plan for a scenario, given as a TOML file, its keys or a `Scenario`."""
+def reward_scenario(source: Given) -> Stage[None]:
+    """The advice for a scenario, with its comparisons and what-ifs."""
+    with _opened(source) as scenario, progress.step("Choosing rewards"):
+        accounts = Accounts.of(scenario)
+        return Stage(reward_summary(accounts, advise(accounts)), None)
+
+
+def best_prices(scenario: Given) -> Solution:
+    """A scenario's best `.prices` and their `.objective` alone, for studies that solve many."""
+    with _opened(scenario) as checked:
+        return best_plan(problem_of(checked))
+
+
+@contextmanager
+def _opened(source: Given) -> Iterator[Scenario]:
+    """The checked scenario. Any fault found while it is in use is given under its name."""
     if isinstance(source, str | os.PathLike):
         name, keys = os.fspath(source), read_toml(source)
     elif isinstance(source, Mapping | Scenario):
@@ -48,9 +68,7 @@ def reward_scenario(source: str | os.PathLike[str] | Mapping[str, Any] | Scenari
     try:
         if faults := problems(scenario):
             raise InputError(*faults)
-        with progress.step("Choosing rewards"):
-            accounts = Accounts.of(scenario)
-            return Stage(reward_summary(accounts, advise(accounts)), None)
+        yield scenario
     except InputError as error:
         raise InputError(*(f"{name}: {fault}" for fault in error.problems)) from None
 
@@ -69,22 +87,25 @@ def _filled(numbers: re.Match[str]) -> str:
 
 def _misplaced(keys: Mapping[str, Any]) -> list[str]:
     """TOML's two traps: single brackets, and a line at the end that joins the table above it."""
-    found = []
-    for name, kind in {"tier": Tier, "rule": Rule, "measured": Measured}.items():
-        tables = keys.get(name) if isinstance(keys.get(name), list) else [keys.get(name)]
-        if isinstance(keys.get(name), dict):
-            if kind is not Measured:
-                found.append(f"[{name}] needs double brackets. Start each one with [[{name}]].")
-            tables = [keys[name], keys[name].get("draws")]
-        strays = set(Scenario.__struct_fields__) - set(kind.__struct_fields__)
-        found += [
-            f"{key} is under {name}, but is for the whole scenario. Move it above the first table."
-            for table in tables or ()
-            if isinstance(table, dict)
-            for key in table
-            if key in strays
-        ]
-    return found
+    found = [
+        f"[{name}] needs double brackets. Start each one with [[{name}]]."
+        for name in ("tier", "rule")
+        if isinstance(keys.get(name), dict)
+    ]
+    nested = {key for name in ("tier", "rule", "measured") for key in _keys_in(keys.get(name))}
+    return found + [
+        f"{key} is for the whole scenario. Move its line above the first [[tier]]."
+        for key in Scenario.__struct_fields__
+        if key in nested and key not in Measured.__struct_fields__
+    ]
+
+
+def _keys_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from _keys_in(item)
 
 
 def _plain(value: Any) -> Any:
