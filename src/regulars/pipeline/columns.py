@@ -13,12 +13,13 @@ _LISTED = 20
 
 
 def column(table: pl.DataFrame, name: str, option: str) -> pl.Series:
-    """The column that `option`, such as "--outcome", names."""
+    """The column that `option`, such as "--outcome", names, in any case if that is clear."""
     if not name:
         raise InputError(f"{option} is needed. Name one of {_some_of(table.columns)}.")
-    if name not in table.columns:
+    alike = [column for column in table.columns if column.casefold() == name.casefold()]
+    if name not in alike and len(alike) != 1:
         raise InputError(f'{option}: there is no column "{name}". {_remedy(name, table.columns)}')
-    return table[name]
+    return table[name if name in alike else alike[0]]
 
 
 def yes_no(values: pl.Series) -> Bools | None:

@@ -13,9 +13,10 @@ from regulars.tiers.ladder import Ladder
 from regulars.tiers.learn import Learnt, Task, demand_given, follow, pooled_for, recipe_for
 from regulars.tiers.pooled import Pooled
 from regulars.tiers.terms import design, plain_terms
-from regulars.tiers.verdict import simplest_unbeaten
+from regulars.tiers.verdict import Advantage, advantage, simplest_unbeaten
 
-_HELD_OUT = 3  # one customer in so many
+_FOLDS = 3
+_AMPLY_HELD_OUT = 10_000  # with fewer, each fold is held out in turn to choose the number of tiers
 _ONE_TIER = Ladder(np.zeros((0, 1)))
 
 
@@ -35,39 +36,69 @@ class Trial:
     tier: Ints  # (held out,)
     chose: Ints  # (held out,)
     chances: dict[str, Floats]  # by model, (choices, held out)
-    by_tiers: dict[int, float]  # held-out log-likelihood of each number of tiers that was tried
+    by_tiers: dict[int, Advantage]  # over one tier, of each number of tiers that was tried
+
+    def advantage_over(self, rival: str) -> Advantage:
+        return advantage(*(log_chances(self.chances[m], self.chose) for m in ("tiers", rival)))
 
 
 def hold_trial(
     customers: Customers, task: Task, tiers: Sequence[int], rivals: Rivals, rng: np.random.Generator
 ) -> Trial | None:
     """Of rising numbers of `tiers`, the fewest that no other beats. None if none is feasible."""
-    is_held_out = folds_of(customers.chose(), _HELD_OUT, rng) == 0
-    train, test = (customers.take(np.flatnonzero(side)) for side in (~is_held_out, is_held_out))
-    pooled = pooled_for(train, task)
-    tried: dict[int, Learnt] = {}
-    for count in sorted({1, *tiers}):
-        if (learnt := _learn(pooled, task, count)) is None:
-            break
-        tried[count] = learnt
-    allowed = [count for count in tiers if count in tried]
+    fold = folds_of(customers.chose(), _FOLDS, rng)
+
+    def split(held_out: int) -> tuple[Pooled, Customers]:
+        train, test = (
+            customers.take(np.flatnonzero(s)) for s in (fold != held_out, fold == held_out)
+        )
+        return pooled_for(train, task), test
+
+    pooled, test = split(0)
+    count, scores = tiers[0], {}
     if len(tiers) > 1:
-        # Among several tries, a ladder that showed no steps in training could win by luck.
-        allowed = [count for count in allowed if tried[count].recipe.has_steps]
-    if not allowed:
+        further = range(1, _FOLDS) if len(test) < _AMPLY_HELD_OUT else ()
+        scores = _scores_by_tiers([(pooled, test), *map(split, further)], task, tiers)
+        count = list(scores)[simplest_unbeaten(list(scores.values()))]
+    if not ((learnt := _learn(pooled, task, count)) and (one := _learn(pooled, task, 1))):
         return None
-    chances = {count: learnt.fitted.chances(test) for count, learnt in tried.items()}
-    scores = {count: log_chances(chance, test.chose()) for count, chance in chances.items()}
-    count = allowed[simplest_unbeaten([scores[count] for count in allowed])]
-    models = {"tiers": chances[count], "pooled_transformed": chances[1]}
+    ours, theirs = learnt.fitted.chances(test), one.fitted.chances(test)
+    scores = scores or {
+        k: log_chances(c, test.chose()) for k, c in {1: theirs, count: ours}.items()
+    }
     return Trial(
-        len(train),
-        tried[count],
-        tried[count].fitted.tier_of(test),
+        len(pooled.y),
+        learnt,
+        learnt.fitted.tier_of(test),
         test.chose(),
-        models | _baselines(pooled, test, task, count, rivals),
-        {count: float(score.sum()) for count, score in scores.items()},
+        {"tiers": ours, "pooled_transformed": theirs}
+        | _baselines(pooled, test, task, count, rivals),
+        {k: advantage(score, scores[1]) for k, score in scores.items()},
     )
+
+
+def _scores_by_tiers(
+    splits: Sequence[tuple[Pooled, Customers]], task: Task, tiers: Sequence[int]
+) -> dict[int, Floats]:
+    """Each held-out customer's log-likelihood under 1, 2, … tiers, until two more add nothing.
+
+    Among so many tries, a ladder that showed no steps in training could win by luck. It is scored
+    as one tier.
+    """
+    by_split: dict[int, list[Floats]] = {}
+    for count in tiers:
+        scores = []
+        for i, (pooled, test) in enumerate(splits):
+            if (learnt := _learn(pooled, task, count)) is None:
+                break
+            own = log_chances(learnt.fitted.chances(test), test.chose())
+            scores.append(own if learnt.recipe.has_steps else by_split[1][i])
+        if len(scores) < len(splits):
+            break
+        by_split[count] = scores
+        if count - max(by_split, key=lambda k: sum(map(np.sum, by_split[k]))) >= 2:
+            break
+    return {count: np.concatenate(scores) for count, scores in by_split.items()}
 
 
 def _learn(pooled: Pooled, task: Task, tiers: int) -> Learnt | None:

@@ -18,6 +18,7 @@ _ONE_SIDED = 1.645  # standard errors, for 5%
 class Advantage:
     gain: float  # in log-likelihood
     error: float  # its standard error
+    customers: int
 
     @property
     def is_clear(self) -> bool:
@@ -28,7 +29,7 @@ class Advantage:
 def advantage(ours: Floats, theirs: Floats) -> Advantage:
     """From each customer's log-likelihood under two models."""
     gains = ours - theirs
-    return Advantage(float(gains.sum()), float(gains.std() * np.sqrt(len(gains))))
+    return Advantage(float(gains.sum()), float(gains.std() * np.sqrt(len(gains))), len(gains))
 
 
 def simplest_unbeaten(models: Sequence[Floats]) -> int:

@@ -10,7 +10,7 @@ from regulars.pipeline.handover import Section
 from regulars.pipeline.tiers.model import Rule
 from regulars.tiers.fitted import log_chances
 from regulars.tiers.trial import Trial
-from regulars.tiers.verdict import advantage
+from regulars.tiers.verdict import Advantage
 
 MODELS = {
     "tiers": "This ladder",
@@ -40,8 +40,7 @@ def evidence(
             if (trial.tier == k).any()
         ],
         "by_number_of_tiers": [
-            {"tiers": tiers, "gain": score - trial.by_tiers[1]}
-            for tiers, score in trial.by_tiers.items()
+            {"tiers": tiers, "gain": over_one.gain} for tiers, over_one in trial.by_tiers.items()
         ],
     }
     if categories:
@@ -55,10 +54,10 @@ def evidence(
     return section
 
 
-def comparison(trial: Trial, over: str) -> Section:
+def comparison(ours: Advantage) -> Section:
     """The ladder's held-out log-likelihood less a rival's, with a 95% interval."""
-    ours = advantage(*(log_chances(trial.chances[name], trial.chose) for name in ("tiers", over)))
     return {
+        "customers": ours.customers,
         "gain": ours.gain,
         "low": ours.gain - 1.96 * ours.error,
         "high": ours.gain + 1.96 * ours.error,

@@ -72,7 +72,7 @@ def usable_features(
     """The `trusted` columns were named by the user, so they are not taken for identifiers."""
     found = Features()
     for name in names:
-        cells = column(table, name, "--features")
+        cells = table[name]
         if name not in trusted and _is_identifier(cells):
             found.left_out[name] = "looks like an identifier"
         elif cells.eq_missing(cells.head(1)).all():

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from regulars.arrays import Floats, Ints
+from regulars.pipeline.columns import column
 from regulars.pipeline.tiers.inputs import Input, numbers
 from regulars.tiers.customers import Customers
 from regulars.tiers.fitted import Fitted
@@ -39,7 +40,10 @@ class Rule:
         return Ladder(np.array(thresholds, dtype=float)[1:], points)
 
     def values(self, table: pl.DataFrame) -> list[Floats]:
-        return [numbers(table[name]).cast(pl.Float64).to_numpy() for name in self.measures]
+        return [
+            numbers(column(table, name, "The model")).cast(pl.Float64).to_numpy()
+            for name in self.measures
+        ]
 
     def tier_of(self, table: pl.DataFrame) -> Ints:
         if len(self.names) == 1:

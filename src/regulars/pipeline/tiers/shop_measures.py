@@ -42,8 +42,9 @@ def measures_on(
     shop: Shop, day: int, window: int | None, names: list[str], wanted_by: str
 ) -> pl.DataFrame:
     """Each customer's measures over the `window` days up to `day`, and whether they are `known`."""
-    table = features(shop, day, window)
-    _check(names, table.columns, wanted_by)
+    table = features(shop, day, window, only=names)
+    if any(name not in table.columns or name in _NOT_MEASURES for name in names):
+        _check(names, features(shop, day, window).columns, wanted_by)
     return table
 
 

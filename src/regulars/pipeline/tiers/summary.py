@@ -78,7 +78,7 @@ def of_study(
         "raw": False,
         "thresholds_mark": "steps" if learnt.recipe.has_steps else "buying rates",
         "choices_from": trial.trained_on + len(trial.chose),
-        "difference": comparison(trial, "pooled_transformed"),
+        "difference": comparison(trial.by_tiers[len(model.rule.names)]),
         "evidence": evidence(trial, tested, model.categories, options.cutoff),
         "stability": resampled and _stability(resampled, model.rule, measures),
         "rounding": studied.rounding
@@ -97,7 +97,7 @@ def of_study(
         n for n in dict.fromkeys(columns.names(features)) if n not in used
     ]
     if "present_ladder" in trial.chances:
-        section["present"] = {"proposed_is": comparison(trial, "present_ladder")}
+        section["present"] = {"proposed_is": comparison(trial.advantage_over("present_ladder"))}
     return section
 
 

@@ -1,9 +1,12 @@
 """`regulars tiers`: a ladder for any table with a row for each customer."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from regulars.errors import InputError
+from regulars.options.declare import Names
 from regulars.options.tiers import TierOptions, TierTableOptions
 from regulars.pipeline.columns import column
 from regulars.pipeline.handover import Stage
@@ -35,7 +38,8 @@ from regulars.tiers.trial import Rivals
 def tier_table(
     table: pl.DataFrame, asked: TierTableOptions, options: TierOptions, seed: int
 ) -> Stage[TierModel]:
-    by = _checked_measures(table, asked, options)
+    asked = _checked(table, asked, options)
+    by = asked.by
     outcome = read_outcome(table[asked.outcome])
     check_enough(outcome.chose[outcome.chose >= 0], raw=asked.raw)
     usable = _features(table, asked)
@@ -98,32 +102,30 @@ def _columns(model: TierModel, table: pl.DataFrame) -> pl.DataFrame:
     return stands.select("tier", *bought, "lacks")
 
 
-def _checked_measures(
+def _checked(
     table: pl.DataFrame, asked: TierTableOptions, options: TierOptions
-) -> list[str]:
-    problems = []
-    if not asked.outcome:
-        problems.append("Say which column holds the outcome, such as --outcome bought.")
+) -> TierTableOptions:
+    """The same options, with each column named once and as the table spells it."""
+
+    def spelt(names: Names, option: str) -> Names:
+        return tuple(dict.fromkeys(column(table, name, option).name for name in names))
+
     if not asked.by:
-        problems.append("Say which columns the tiers may ask for, such as --by reviews,friends.")
-    if asked.outcome in (*asked.by, *asked.features):
-        problems.append(
-            f'"{asked.outcome}" is the outcome, so it cannot be in --by or --features. Remove it.'
-        )
+        raise InputError("Say which columns the tiers may ask for, such as --by reviews,friends.")
     if asked.raw and options.tiers == "auto":
-        problems.append("--raw holds no customers out, so it needs a number, such as --tiers 3.")
-    if problems:
-        raise InputError(*problems)
-    column(table, asked.outcome, "--outcome")
-    for name in asked.social:
-        column(table, name, "--social")
-    for name in asked.by:
-        check_numbers(column(table, name, "--by"), "in --by")
-    return list(dict.fromkeys(asked.by))
+        raise InputError("--raw holds no customers out, so it needs a number, such as --tiers 3.")
+    outcome = column(table, asked.outcome, "--outcome").name
+    by, features = spelt(asked.by, "--by"), spelt(asked.features, "--features")
+    if outcome in (*by, *features):
+        raise InputError(
+            f'"{outcome}" is the outcome, so it cannot be in --by or --features. Remove it.'
+        )
+    for name in by:
+        check_numbers(table[name], "in --by")
+    social = spelt(asked.social, "--social")
+    return replace(asked, outcome=outcome, by=by, features=features, social=social)
 
 
 def _features(table: pl.DataFrame, asked: TierTableOptions) -> Features:
     names = asked.features or [name for name in table.columns if name != asked.outcome]
-    return usable_features(
-        table, list(dict.fromkeys(names)), asked.features + asked.by, raw=asked.raw
-    )
+    return usable_features(table, names, asked.features + asked.by, raw=asked.raw)

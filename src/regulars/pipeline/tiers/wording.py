@@ -116,8 +116,7 @@ def _trust(section: Section) -> str:
             f"This ladder is {best} for these rows. It was not tried on others, so it may only fit "
             "their noise, and its standard errors ignore the search."
         )
-    evidence = section["evidence"]
-    held_out = count(evidence["customers"], "held-out customer")
+    held_out = count(section["difference"]["customers"], "held-out customer")
     if len(section["ladder"]) == 1:
         return f"Judged on {held_out}."
     if section["difference"]["verdict"] == "better":
@@ -189,7 +188,7 @@ def _on_evidence(section: Section) -> list[str]:
             "buyers from unlikely ones."
         )
     rate = evidence["buying_rate"]
-    if evidence["customers"] * min(rate, 1 - rate) < _FEW_HELD_OUT_BUYERS:
+    if section["difference"]["customers"] * min(rate, 1 - rate) < _FEW_HELD_OUT_BUYERS:
         notes.append(
             "Few customers were held out, so only a large difference between tiers could show."
         )

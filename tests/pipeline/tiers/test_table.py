@@ -1,0 +1,274 @@
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+import statsmodels.api as sm
+
+import regulars
+from regulars.errors import InputError, NotEnoughData
+from regulars.numerics.logit import sigmoid
+from regulars.simulation.tiers import TierDesign, simulate_tiers
+
+TABLE, TRUTH = simulate_tiers(TierDesign(size=4000, contrast=1.5))
+SMALL = TABLE.head(600)
+
+
+def fit(table=TABLE, **options):
+    defaults = {"outcome": "bought", "by": "reviews,friends", "bootstrap": 0, "report": False}
+    result = regulars.fit_tiers(table, **defaults | options)
+    json.dumps(result.summary, allow_nan=False)
+    assert result.customers["p_buy"].is_between(0, 1).sum() == len(table)
+    return result
+
+
+def section(table=TABLE, **options):
+    return fit(table, **options).summary["tiers"]
+
+
+def requires(found):
+    return [rung["requires"] for rung in found["ladder"]]
+
+
+def drawn(log_odds, **columns):
+    luck = np.random.default_rng(99).random(len(log_odds))
+    return pl.DataFrame({**columns, "bought": luck < sigmoid(log_odds)})
+
+
+@pytest.fixture(scope="module")
+def planted():
+    return fit(bootstrap=10)
+
+
+def test_a_planted_ladder_is_recovered_and_called_real(planted):
+    found = planted.summary["tiers"]
+    assert requires(found) == TRUTH["requires"]
+    assert [rung["customers"] for rung in found["ladder"]] == TRUTH["customers"]
+    assert found["trust"].startswith("The tiers really behave differently")
+    assert found["stability"]["same_ladder"] >= 0.8
+    assert found["optimality"] == "best found"
+
+
+def test_slopes_are_within_three_standard_errors_of_the_truth(planted):
+    slopes = [c for c in planted.summary["tiers"]["coefficients"] if c["term"].startswith("x")]
+    assert len(slopes) == 9
+    for c in slopes:
+        true = TRUTH["slopes"][["Member", "Silver", "Gold"].index(c["tier"])][0]
+        assert abs(c["estimate"] - true[int(c["term"][1]) - 1]) < 3 * c["standard_error"] < 0.4
+
+
+def test_each_row_says_what_it_lacks_for_the_next_tier(planted):
+    assert planted.customers.columns == ["tier", "p_buy", "lacks"]
+    rows = TABLE.hstack(planted.customers)
+    lacks = {(r, f): words for r, f, words in rows.select("reviews", "friends", "lacks").rows()}
+    assert lacks[1, 0] == "1 more review and 3 more friends"
+    assert lacks[9, 5] == "1 more friend"
+    assert lacks[5, 6] is None
+
+
+def test_the_evidence_sets_the_ladder_beside_every_baseline(planted):
+    evidence = planted.summary["tiers"]["evidence"]
+    loss = {model["model"]: model["log_loss"] for model in evidence["models"]}
+    assert loss["tiers"] < min(loss["pooled"], loss["pooled_transformed"])
+    assert max(loss["pooled"], loss["pooled_transformed"]) < loss["no_social"] < loss["majority"]
+    assert evidence["customers"] + evidence["trained_on"] == len(TABLE)
+    assert sum(tier["customers"] for tier in evidence["tiers"]) == evidence["customers"]
+
+
+def test_a_higher_cutoff_calls_fewer_customers_buyers():
+    low, high = (section(SMALL, cutoff=c)["evidence"]["confusion"] for c in (0.2, 0.7))
+    assert low["sensitivity"] > high["sensitivity"]
+    assert low["specificity"] < high["specificity"]
+
+
+def test_held_out_customers_show_that_many_noisy_features_foretell_nothing():
+    rng = np.random.default_rng(0)
+    noise = {f"n{j}": rng.normal(size=600) for j in range(18)}
+    table = drawn(np.zeros(600), reviews=SMALL["reviews"], friends=SMALL["friends"], **noise)
+    found = section(table, select_features=False)
+    assert found["evidence"]["auc"] < 0.6
+    assert found["difference"]["verdict"] != "better"
+
+
+def test_scoring_the_same_table_equals_the_fit(planted, tmp_path):
+    planted.save(tmp_path)
+    assert regulars.score(tmp_path / "model.json", TABLE).customers.equals(planted.customers)
+
+
+def test_row_order_changes_nothing(planted):
+    backwards = fit(TABLE.reverse(), bootstrap=10)
+    assert backwards.summary["tiers"] == planted.summary["tiers"]
+    assert backwards.customers.reverse().equals(planted.customers)
+
+
+def test_raw_coefficients_and_errors_are_those_of_statsmodels_in_each_tier():
+    result = fit(raw=True)
+    found, total = result.summary["tiers"], 0
+    for name in ("Member", "Silver", "Gold"):
+        rows = TABLE.filter(result.customers["tier"] == name)
+        x = sm.add_constant(rows.drop("bought").to_numpy())
+        theirs = sm.Logit(rows["bought"].to_numpy(), x).fit(disp=False)
+        ours = [c for c in found["coefficients"] if c["tier"] == name]
+        assert [c["estimate"] for c in ours] == pytest.approx(theirs.params, abs=1e-4)
+        assert [c["standard_error"] for c in ours] == pytest.approx(theirs.bse, rel=1e-3)
+        total += theirs.llf
+    assert found["log_likelihood"] == pytest.approx(total)
+
+
+@pytest.mark.parametrize("raw", [True, False])
+def test_both_solvers_give_the_same_ladder(raw):
+    table, _ = simulate_tiers(
+        TierDesign(size=150, levels=4, ladder=((2,),), features=1, contrast=2)
+    )
+    searched, solved = (
+        section(table, by="reviews", tiers=2, raw=raw, solver=s) for s in ("search", "milp")
+    )
+    assert requires(solved) == requires(searched)
+    assert solved["log_likelihood"] == pytest.approx(searched["log_likelihood"], abs=1e-3)
+    assert solved["gap"] < 1e-3
+
+
+def test_auto_finds_the_planted_number_of_tiers():
+    assert requires(section(tiers="auto")) == TRUTH["requires"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_smooth_curve_is_not_taken_for_tiers(seed):
+    reviews = np.random.default_rng(seed).negative_binomial(1, 0.15, 3000)
+    table = drawn(0.6 * np.sqrt(reviews) - 2, reviews=reviews)
+    assert requires(section(table, by="reviews", tiers="auto")) == [{}]
+    fixed = section(table, by="reviews")
+    assert fixed["trust"].startswith("The tiers do not behave differently")
+    assert fixed["thresholds_mark"] == "buying rates"
+    assert np.diff([rung["buying_rate"] for rung in fixed["ladder"]]).min() > 0.1
+
+
+def test_tiers_that_differ_only_in_a_slope_are_found():
+    reviews, x = TABLE["reviews"].to_numpy(), TABLE["x1"].to_numpy()
+    found = section(
+        drawn(np.where(reviews >= 6, x, -x), reviews=reviews, x=x), by="reviews", tiers=2
+    )
+    assert requires(found) == [{}, {"reviews": 6}]
+
+
+def test_rounding_reports_its_cost_and_the_exact_threshold():
+    spend = np.random.default_rng(0).integers(0, 300, 6000)
+    found = section(drawn(np.where(spend >= 137, 2.0, -2.0), spend=spend), by="spend", tiers=2)
+    assert requires(found)[1]["spend"] in (120, 150)
+    assert found["rounding"]["unrounded"] == [{}, {"spend": 137}]
+    assert found["rounding"]["log_likelihood_cost"] > 100
+
+
+def test_planted_points_are_recovered():
+    reviews, friends = TABLE["reviews"].to_numpy(), TABLE["friends"].to_numpy()
+    table = drawn(
+        np.where(2 * reviews + friends >= 15, 1.5, -1.5), reviews=reviews, friends=friends
+    )
+    result = fit(table, rule="hyperplane", tiers=2, bootstrap=3)
+    found = result.summary["tiers"]
+    assert (found["points"], requires(found)) == (
+        {"reviews": 2, "friends": 1},
+        [{}, {"points": 15}],
+    )
+    assert result.customers.filter(2 * reviews + friends == 12)["lacks"][0] == "3 more points"
+
+
+def test_a_choice_among_categories_gets_a_chance_for_each():
+    table, truth = simulate_tiers(TierDesign(size=5000, categories=2, contrast=1.5))
+    result = fit(table)
+    assert requires(result.summary["tiers"]) == truth["requires"]
+    for name in ("books", "games"):
+        share = (table["bought"] == name).mean()
+        assert result.customers[f"p_buy_{name}"].mean() == pytest.approx(share, abs=0.005)
+
+
+def test_backward_selection_keeps_what_matters_and_drops_noise():
+    table = drawn(TABLE["x1"].to_numpy(), **TABLE.drop("bought").to_dict())
+    assert section(table)["features"]["used"] == ["x1"]
+
+
+@pytest.mark.parametrize("words", [("no", "yes"), ("FALSE", "TRUE"), (False, True), (" N", "y ")])
+def test_every_spelling_of_the_outcome_gives_the_same_fit(words):
+    spelt = SMALL.with_columns(bought=pl.Series(words).gather(SMALL["bought"]))
+    assert fit(spelt).customers.equals(fit(SMALL).customers)
+
+
+@pytest.mark.parametrize("name", ["ID", "customerId", "Account No", "serial"])
+@pytest.mark.parametrize("raw", [True, False])
+def test_an_id_that_gives_the_outcome_away_is_not_a_feature(name, raw):
+    found = section(SMALL.sort("bought").with_row_index(name, 1000), raw=raw, tiers=2)
+    assert found["features"]["left_out"] == {name: "looks like an identifier"}
+
+
+def test_text_and_missing_cells_carry_their_signal():
+    rng = np.random.default_rng(0)
+    region, is_missing = (
+        rng.choice(["north", "North ", "south", "east"], 4000),
+        rng.random(4000) < 0.3,
+    )
+    age = pl.Series(rng.integers(18, 80, 4000)).set(pl.Series(is_missing), None)
+    log_odds = 1.5 * (region == "south") - 1.0 * is_missing
+    found = section(
+        drawn(log_odds, reviews=TABLE["reviews"], region=region, age=age), by="reviews", tiers=1
+    )
+    estimates = {c["term"]: c["estimate"] for c in found["coefficients"]}
+    assert estimates["region = south"] == pytest.approx(1.5, abs=0.25)
+    assert estimates["age is missing"] == pytest.approx(-1.0, abs=0.25)
+
+
+@pytest.mark.parametrize("raw", [True, False])
+def test_constant_and_duplicate_columns_change_nothing(raw):
+    padded = SMALL.with_columns(same=7, again=pl.col("x1"), empty=pl.lit(None, pl.Float64))
+    with_them, without = (section(table, raw=raw, tiers=2) for table in (padded, SMALL))
+    assert set(with_them["features"]["left_out"]) == {"same", "empty"}
+    assert requires(with_them) == requires(without)
+    assert with_them["log_likelihood"] == pytest.approx(without["log_likelihood"], abs=1e-3)
+
+
+@pytest.mark.parametrize(("raw", "note"), [(True, "exactly"), (False, "gives the outcome away")])
+def test_separation_gives_a_finite_fit_and_a_warning(raw, note):
+    found = section(SMALL.with_columns(paid=pl.col("bought") * 30), raw=raw, tiers=2)
+    assert note in " ".join(found["notes"])
+
+
+def test_column_names_match_in_any_case():
+    result = fit(SMALL.rename(str.upper))
+    assert result.customers["p_buy"].equals(fit(SMALL).customers["p_buy"])
+    assert regulars.score(result, SMALL).customers.equals(result.customers)
+
+
+def test_rows_with_no_outcome_get_a_tier_but_are_not_fitted():
+    found = section(SMALL.with_columns(pl.when(pl.col("x1") < 1).then("bought")))
+    assert found["fitted_customers"] == (SMALL["x1"] < 1).sum()
+    assert sum(rung["customers"] for rung in found["ladder"]) == len(SMALL)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (SMALL.head(30), "at least 60 customers"),
+        (SMALL.with_columns(bought=pl.int_range(600) < 4), "4 went on to buy"),
+        (SMALL.with_columns(reviews=1, friends=0), "too many have the same values"),
+    ],
+)
+def test_a_table_that_cannot_answer_says_why(table, message):
+    with pytest.raises(NotEnoughData, match=message):
+        fit(table)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (SMALL, {"by": "review"}, 'Did you mean "reviews"'),
+        (SMALL, {"by": "bought"}, "is the outcome"),
+        (SMALL, {"by": "a,b,c,d,e,f,g"}, "Keep up to 6"),
+        (SMALL, {"min_share": 0.4}, "Lower --min-share or --tiers"),
+        (SMALL, {"raw": True, "tiers": "auto"}, "needs a number"),
+        (SMALL, {"outcome": "x1"}, "Write 0/1"),
+        (SMALL.with_columns(friends=pl.lit("many")), {}, 'row 1 below the header has "many"'),
+        (pl.concat([TABLE] * 6), {"solver": "milp"}, "Use --solver search"),
+    ],
+)
+def test_bad_input_gets_its_remedy(table, options, message):
+    with pytest.raises(InputError, match=message):
+        fit(table, **options)
