@@ -55,7 +55,7 @@ def check_balance(
         apart = centred(values, stratum, weight) * (1 if weight is None else weight)
         variance = (squares @ apart**2).reshape(2, -1).max(axis=0)
         z = contrasts @ apart / np.sqrt(variance + 1e-12)
-        scores[name] = float(z[np.abs(z).argmax()])
+        scores[name] = round(float(z[np.abs(z).argmax()]), 3)
         favours_keen |= name in keen and z[0] > _critical(len(keen))
     critical = _critical(2 * max(len(scores), 1) * len(ways))
     worst = max(scores, key=lambda name: abs(scores[name]), default=None)

@@ -1,6 +1,6 @@
 """The response from a table with a row for each customer and offer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -32,38 +32,37 @@ def response_table(
 ) -> Stage[ResponseModel]:
     """The section and the model, from the columns that `columns` names."""
     shares = declared_shares(options)
-    used = {columns.outcome, columns.offer}
-    for flag, names in (
-        ("features", columns.features),
-        ("offer-depends-on", options.offer_depends_on),
-        ("balance-on", columns.balance_on),
-        ("tier-column", [columns.tier_column]),
-    ):
-        if clash := sorted(used.intersection(names) - {""}):
-            raise InputError(f'--{flag}: "{clash[0]}" is the outcome or the offer. Leave it out.')
-    features = features_of([column(table, name, "--features") for name in columns.features])
-    drivers = [column(table, name, "--offer-depends-on") for name in options.offer_depends_on]
-    tiers = [column(table, name, "--tier-column") for name in filter(None, [columns.tier_column])]
+    outcome = column(table, columns.outcome, "--outcome")
+    offer = column(table, columns.offer, "--offer")
+
+    def named(flag: str, names: Iterable[str]) -> list[pl.Series]:
+        found = [column(table, name, flag) for name in names]
+        if clash := [each.name for each in found if each.name in (outcome.name, offer.name)]:
+            raise InputError(f'{flag}: "{clash[0]}" is the outcome or the offer. Leave it out.')
+        return found
+
+    predictors = named("--features", columns.features)
+    drivers = named("--offer-depends-on", options.offer_depends_on)
+    tiers = named("--tier-column", filter(None, [columns.tier_column]))
+    features = features_of(predictors)
     tier_names = categories(tiers[0]) if tiers else ["everyone"]
     cell, cells = offer_cells(drivers)
     rows = Rows.of(
-        outcome_of(column(table, columns.outcome, "--outcome")),
-        offers_of(column(table, columns.offer, "--offer")),
+        outcome_of(outcome),
+        offers_of(offer),
         np.array(list(features.values())).T if features else None,
         cell,
         codes(tiers[0]) if tiers else None,
     )
     earlier: dict[str, Floats] = {}
     if options.randomised or shares:
-        named = columns.balance_on or earlier_columns(
-            table.drop({*used, *options.offer_depends_on})
-        )
-        earlier = features | features_of(
-            [*tiers, *(column(table, n, "--balance-on") for n in named)]
-        )
+        rest = table.drop({each.name for each in (outcome, offer, *drivers)})
+        more = named("--balance-on", columns.balance_on) or earlier_columns(rest)
+        # Declared shares hold for everyone, whatever else the offers are said to depend on.
+        earlier = features | features_of([*tiers, *more, *(drivers if shares else ())])
     balance, doubts = compare_arms(rows, earlier)
     if options.randomised and not shares:
-        doubts += confounders(rows, [each for each in drivers if each.name not in columns.features])
+        doubts += confounders(rows, drivers)
 
     with progress.step("Fitting the response"):
         finding = fixed_by(rows, [*tiers, *drivers]) or find_response(
@@ -78,9 +77,9 @@ def response_table(
         )
     section = describe(finding, options.method, tier_names if tiers else (), balance)
     section["notes"] += [
-        f'"{name}" is empty in {count(empty, "row")}, which count as a group of their own.'
-        for name in columns.features
-        if (empty := table[name].null_count())
+        f'"{values.name}" is empty in {count(empty, "row")}, which count as a group of their own.'
+        for values in predictors
+        if (empty := values.null_count())
     ]
     if finding.response and finding.response.estimate is not None:
         section |= _coefficients(finding.response, list(features), tier_names)

@@ -21,10 +21,10 @@ _SOUNDS_EARLIER = re.compile(
 )
 
 
-def earlier_columns(table: pl.DataFrame) -> list[str]:
+def earlier_columns(table: pl.DataFrame) -> list[pl.Series]:
     """The columns whose names say that they come from before the offer, such as past_orders."""
     return [
-        values.name
+        values
         for values in table
         if _SOUNDS_EARLIER.search(values.name)
         and (values.dtype.is_numeric() or values.n_unique() <= MOST_CATEGORIES)
@@ -48,7 +48,7 @@ def compare_arms(rows: Rows, earlier: dict[str, Floats]) -> tuple[Balance | None
 
 
 def confounders(rows: Rows, drivers: Sequence[pl.Series]) -> list[Doubt]:
-    """Shares may differ by a column that is no feature only if it does not also predict buying."""
+    """Shares may differ by a column only if it does not also predict buying."""
     seen = rows.take(rows.seen)
     if not drivers or not len(seen.count):
         return []
