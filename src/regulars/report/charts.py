@@ -17,6 +17,8 @@ _SERIES = (SKY, BLUE, ORANGE, GREEN, PURPLE, RED)
 _DASHES = ("solid", "dash", "dot")
 _FONT = 'Inter, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 
+_HOVER = {"bgcolor": "white", "bordercolor": PALE, "font": {"color": INK}, "namelength": -1}
+
 # d3 number formats.
 PERCENT, WHOLE, DECIMAL = ".1~%", ",.0f", ",.3~r"
 _TICKS = {PERCENT: ".2~%", WHOLE: "", DECIMAL: ""}
@@ -66,7 +68,7 @@ class Chart:
             "yaxis": self.y,
             "showlegend": False,
             "hovermode": "closest" if "ticktext" in self.y else "x unified",
-            "hoverlabel": {"bgcolor": "white", "bordercolor": PALE, "font": {"color": INK}},
+            "hoverlabel": _HOVER,
             "bargap": 0.35,
             "barcornerradius": 2,
             "dragmode": False,

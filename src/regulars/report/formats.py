@@ -10,6 +10,7 @@ Summary = dict[str, Any]
 Section = dict[str, Any]
 
 MISSING = "–"
+_DECIMALS = 4  # less money than this is rounding error
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "$": "$", "¥": "¥"}
 
 
@@ -34,7 +35,10 @@ def quantity(value: float | None) -> str:
 
 
 def share(value: float | None, decimals: int | None = None) -> str:
-    return MISSING if value is None else _minus(percent(value, decimals))
+    if value is None:
+        return MISSING
+    is_tiny = decimals is None and 1e-12 < value < 5e-5
+    return "<0.01%" if is_tiny else _minus(percent(value, decimals))
 
 
 def fixed(value: float | None, decimals: int = 3) -> str:
@@ -75,18 +79,21 @@ class Money:
         return cls(summary.get("input", {}).get("currency"))
 
     def __call__(self, value: float | None) -> str:
-        return MISSING if value is None else self._marked(value, number(abs(value)))
+        if value is None:
+            return MISSING
+        value = round(value, _DECIMALS)
+        return self._marked(value, number(abs(value)))
 
     def short(self, value: float) -> str:
         """To three digits: 1.91M, 74,300."""
-        size = abs(float(f"{value:.3g}"))
+        value = float(f"{value:.3g}")
         for unit, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
-            if size >= unit:
-                return self._marked(value, f"{size / unit:g}{letter}")
-        return self._marked(value, number(size))
+            if abs(value) >= unit:
+                return self._marked(value, f"{abs(value) / unit:g}{letter}")
+        return self(value)
 
     def change(self, value: float) -> str:
-        return ("+" if value > 0 else "") + self.short(value)
+        return ("+" if round(value, _DECIMALS) > 0 else "") + self.short(value)
 
     def axis(self, title: str) -> str:
         return f"{title} ({self.currency})" if self.currency else title

@@ -106,11 +106,7 @@ def outline(summary: Summary) -> Outline:
         list(_scope(summary)),
         [" ".join(said[TITLES[name]]) for name in _BANNERS if name in summary],
         list(_answers(summary)),
-        [
-            chapter
-            for chapter in _chapters(summary)
-            if chapter.lead or chapter.notes or chapter.parts
-        ],
+        [each for each in _chapters(summary) if each.lead or each.notes or each.parts],
         [chapter for chapter in _methods(summary) if chapter.parts],
     )
 
@@ -118,8 +114,7 @@ def outline(summary: Summary) -> Outline:
 def _title(summary: Summary) -> str:
     if today := summary.get("input", {}).get("today"):
         return f"Your customers on {day(today)}"
-    titles = [title for name, (_, title, _) in _CHAPTERS.items() if name in summary]
-    return titles[0] if titles else "Regulars"
+    return next((TITLES[name] for name in _QUESTIONS if name in summary), "Report")
 
 
 def _scope(summary: Summary) -> Iterator[str]:
@@ -132,7 +127,7 @@ def _scope(summary: Summary) -> Iterator[str]:
     elif read:
         yield count(read["rows_used"], "row")
     if left_out := sum(read.get("left_out", {}).values()):
-        yield f"{share(left_out / read['rows_read'])} of rows left out"
+        yield f"{count(left_out, 'row')} left out ({share(left_out / read['rows_read'])})"
 
 
 def _answers(summary: Summary) -> Iterator[Answer]:

@@ -31,6 +31,12 @@ class Table:
     labels: int = 1
     """How many of the first columns hold words. The others are aligned as numbers."""
 
+    @classmethod
+    def of_columns(cls, title: str, columns: dict[str, list[str]], caption: str) -> "Table":
+        """A table of half the page's width, from its columns by heading."""
+        rows = list(zip(*columns.values(), strict=True))
+        return cls(title, list(columns), rows, caption, wide=False)
+
 
 @dataclass(frozen=True)
 class Rung:

@@ -18,13 +18,8 @@ def parts(summary: Summary) -> Iterator[Part]:
         columns["Cost"] = [money(arm["cost"]) for arm in arms]
     if any(arm["break_even_lift"] for arm in arms):
         columns["Rise to break even"] = [share(arm["break_even_lift"] or None) for arm in arms]
-    yield Table(
-        "The groups",
-        list(columns),
-        list(zip(*columns.values(), strict=True)),
-        f"Drawn at random from {count(plan['eligible'], 'recent customer')}.",
-        wide=False,
-    )
+    caption = f"Drawn at random from {count(plan['eligible'], 'recent customer')}."
+    yield Table.of_columns("The groups", columns, caption)
     yield Table(
         "The dates",
         ["Step", "Day"],

@@ -119,7 +119,7 @@ def _facts(forecast: Section, money: Money) -> Iterator[Fact]:
 
 def _weeks(forecast: Section, money: Money) -> Chart:
     past, ahead = forecast["past"], forecast["ahead"]
-    if forecast["spend"] and "spend_low" in ahead:
+    if forecast["spend"]:
         what, y = "spend", money.axis("Sales a week")
         keys = ("spend", "spend_low", "spend_high")
         finding = f"spend about {money.short(forecast['spend']['estimate'])}"
@@ -206,10 +206,10 @@ def _cohorts(cohorts: Section) -> Chart:
     early = max(len(start) // 3, 1)
     last = month(start[early - 1], cohorts["months"] - 1)
     gone = [size - left for size, left in zip(customers, active, strict=True)]
+    stayed = sum(active[:early]) / sum(customers[:early])
     return Chart(
         "cohorts",
-        f"Of those who had bought by {last}, {share(sum(active[:early]) / sum(customers[:early]), 0)} "
-        "are still active",
+        f"Of those who had bought by {last}, {share(stayed, 0)} are still active",
         f"Customers by the {period} of their first purchase in these orders. Who is active is an "
         "estimate, since nobody says that they have left.",
         [

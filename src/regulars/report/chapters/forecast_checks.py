@@ -14,8 +14,14 @@ _PARAMETERS = {
     "alpha": "Scale of the purchase rates, in days",
     "s": "Shape of the dropout rates",
     "beta": "Scale of the dropout rates",
+    "a": "Shape of the chances of leaving after a purchase",
+    "b": "With a, their second shape; with s, how dropout rises with age",
     "activity_r": "Shape of the activity rates",
     "activity_alpha": "Scale of the activity rates, in days",
+}
+_CORRECTIONS = {
+    "momentum": "Correction for momentum\nBuying lately against what the model expected",
+    "habit": "Correction for habit\nThe customer's own recent rate",
 }
 _SPEND_PARAMETERS = {
     "p": "Shape of a customer's amounts",
@@ -40,8 +46,8 @@ def parts(summary: Summary) -> Iterator[Part]:
     if len(checks.get("stability", ())) > 1:
         yield _stability(checks["stability"], forecast["horizon"])
     yield _parameters(forecast)
-    if len(members := forecast.get("members", ())) > 1:
-        yield _members(members)
+    if len(forecast.get("members", ())) > 1 or forecast.get("correction"):
+        yield _blend(forecast["members"], forecast["correction"])
     if effects := forecast.get("covariates"):
         yield _covariates(effects)
 
@@ -164,11 +170,11 @@ def _stability(fits: list[Section], horizon: int) -> Chart:
 def _parameters(forecast: Section) -> Table:
     errors = forecast.get("standard_errors") or {}
     rows = [
-        [name, _PARAMETERS.get(name, ""), estimate(value, errors.get(name))]
+        [name, _PARAMETERS[name], estimate(value, errors.get(name))]
         for name, value in forecast["params"].items()
     ]
     rows += [
-        [name, _SPEND_PARAMETERS.get(name, ""), estimate(value)]
+        [name, _SPEND_PARAMETERS[name], estimate(value)]
         for name, value in (forecast["spend_params"] or {}).items()
     ]
     if (fit := forecast.get("log_likelihood")) is not None:
@@ -183,19 +189,18 @@ def _parameters(forecast: Section) -> Table:
     )
 
 
-def _members(members: list[Section]) -> Table:
+def _blend(members: list[Section], correction: Section | None) -> Table:
+    rows = []
+    for member in members:
+        values = ", ".join(f"{name} {estimate(v)}" for name, v in member["params"].items())
+        rows.append([f"{member['name']}\n{values}", share(member["weight"], 0)])
+    if correction:
+        rows += [[label, share(correction[key], 0)] for key, label in _CORRECTIONS.items()]
     return Table(
-        "The models that the forecast combines",
-        ["Parameters", "Regularity", "Weight"],
-        [
-            [
-                ", ".join(f"{name} {estimate(v)}" for name, v in member["params"].items()),
-                quantity(member["regularity"]),
-                share(member["weight"], 0),
-            ]
-            for member in members
-        ],
-        "A regularity of 1 is buying at random moments; more is closer to clockwork.",
+        "What the forecast is made of",
+        ["Part", "Weight"],
+        rows,
+        "Weights come from backtests. The models' add up to 100%, and any correction comes on top.",
         wide=False,
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from regulars.phrases import count, number
 from regulars.report import charts
 from regulars.report.charts import BLUE, GREY, INK, ORANGE, PERCENT, Chart, axis
-from regulars.report.formats import MISSING, Section, Summary, capital, reward, share, whole
+from regulars.report.formats import Section, Summary, capital, reward, share, whole
 from regulars.report.parts import Badge, Headline, Part, Table
 
 _BADGES = {
@@ -91,23 +91,17 @@ def _curve(response: Section) -> Chart:
 
 
 def _levels(response: Section) -> Table:
-    return Table(
-        "Offer by offer",
-        ["Offer", "Times recorded", "Bought", "On the curve"],
-        [
-            [
-                offer_name(level["offer"], response).capitalize(),
-                whole(level["recorded"]),
-                share(level["rate"]["estimate"], 1) if level["rate"] else MISSING,
-                share(effect["estimate"], 1),
-            ]
-            for level, effect in zip(response["levels"], response["effects"], strict=True)
-        ],
-        "What was recorded beside what the curve says."
-        if all(level["rate"] for level in response["levels"])
-        else "The share who bought is not known, since not every non-buyer's offer was recorded.",
-        wide=False,
-    )
+    levels = response["levels"]
+    columns = {
+        "Offer": [capital(offer_name(level["offer"], response)) for level in levels],
+        "Times recorded": [whole(level["recorded"]) for level in levels],
+    }
+    caption = "The share who bought is not known, since not every non-buyer's offer was recorded."
+    if all(level["rate"] for level in levels):
+        columns["Bought"] = [share(level["rate"]["estimate"], 1) for level in levels]
+        caption = "The share who bought, beside what the curve says."
+    columns["On the curve"] = [share(effect["estimate"], 1) for effect in response["effects"]]
+    return Table.of_columns("Offer by offer", columns, caption)
 
 
 def _by_tier(response: Section) -> Chart:

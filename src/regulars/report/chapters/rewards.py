@@ -32,9 +32,9 @@ def headline(summary: Summary) -> Headline:
     if "evidence" not in rewards:
         return Headline("Saved plan" if changes else "No change", "to the rewards", SAVED)
     badge = _BADGES[rewards["evidence"]]
-    if not rewards["versus_present"] or not (changes or rewards["what_if"]):
+    if not _differs(rewards) or not (changes or rewards["what_if"]):
         return Headline("No change", "to the present rewards", badge)
-    unit = rewards["maximises"] + _period(rewards)
+    unit = f"in {rewards['maximises']}{_period(rewards)}"
     gain = money.change(rewards["versus_present"]["gain"]["estimate"])
     return Headline(gain, f"{unit}, as a what-if" if rewards["what_if"] else unit, badge)
 
@@ -46,7 +46,11 @@ def parts(summary: Summary) -> Iterator[Part]:
         yield Table("The rewards under the saved model", ["Tier", "Customers", "Reward"], rows)
         return
     for part in _advice(rewards, money):
-        yield replace(part, title=f"What-if: {part.title}") if rewards["what_if"] else part
+        yield (
+            replace(part, title=f"What-if: {part.title[0].lower()}{part.title[1:]}")
+            if rewards["what_if"]
+            else part
+        )
     if rewards["what_if_grid"]["plans"]:
         yield _what_if(rewards, money)
         if not rewards["versus_present"]:
@@ -56,11 +60,21 @@ def parts(summary: Summary) -> Iterator[Part]:
 def _advice(rewards: Section, money: Money) -> Iterator[Chart | Table]:
     yield _plan(rewards, money)
     tiers = [(k, tier) for k, tier in enumerate(rewards["tiers"]) if tier["customers"]]
-    if rewards["versus_present"]:
+    if _differs(rewards) or (rewards["versus_present"] and _has_programme(rewards)):
         yield _accounts(rewards, money)
+    if rewards["versus_present"]:
         yield _gains(rewards, tiers, money)
     if any(tier["break_even"]["lift"] is not None for _, tier in tiers):
         yield _break_even(tiers)
+
+
+def _differs(rewards: Section) -> bool:
+    """Whether there is a best plan, other than the present one."""
+    return any(t["best_reward"] not in (None, t["present_reward"]) for t in rewards["tiers"])
+
+
+def _has_programme(rewards: Section) -> bool:
+    return any(tier["present_reward"] for tier in rewards["tiers"])
 
 
 def _period(rewards: Section) -> str:
@@ -78,7 +92,7 @@ def _plan(rewards: Section, money: Money) -> Table:
         name = "What-if" if rewards["what_if"] else "Advised" if advised else "Best guess"
         columns[name] = [reward(tier["best_reward"]) for tier in tiers]
     if rewards["list_price"] != 1:
-        columns["Price"] = [money(tier["price"]) for tier in tiers]
+        columns["Price to set"] = [money(tier["price"]) for tier in tiers]
     columns["Sales rise to break even"] = [
         MISSING if at["lift"] is None else f"{share(at['lift'])}\nat {reward(at['reward']).lower()}"
         for at in (tier["break_even"] for tier in tiers)
@@ -86,8 +100,7 @@ def _plan(rewards: Section, money: Money) -> Table:
     caption = "A reward is paid on every purchase, including those that would be made anyway."
     if rewards["margin"] is not None:
         caption += f" The margin before rewards is {share(rewards['margin'])}."
-    rows = list(zip(*columns.values(), strict=True))
-    return Table("Rewards by tier", list(columns), rows, caption, wide=False)
+    return Table.of_columns("Rewards by tier", columns, caption)
 
 
 def _gains(rewards: Section, tiers: list[tuple[int, Section]], money: Money) -> Chart:
@@ -102,13 +115,16 @@ def _gains(rewards: Section, tiers: list[tuple[int, Section]], money: Money) -> 
     best, gains = zip(*chosen, strict=True)
     traces.append(charts.dots("Best plan", best, gains, INK, hoverinfo="skip"))
     if not any(best):
-        title = f"No allowed reward adds {objective}"
+        title = "The best allowed plan gives no reward"
     elif min(best) == max(best):
-        title = f"The best allowed plan is {reward(best[0])} for everyone"
+        title = f"The best allowed plan is {reward(best[0]).lower()} for everyone"
     else:
         title = f"The best allowed plan runs from {reward(min(best)).lower()} to "
         title += reward(max(best)).lower()
-    caption = f"What each tier adds to {objective}{_period(rewards)} as its own reward moves."
+    caption = (
+        f"What a tier adds to {objective}{_period(rewards)} as its reward moves and the others "
+        "keep to the plan. A budget or another rule can hold it off its peak."
+    )
     if any(trace.get("fill") for trace in traces):
         caption += f" Bands are {share(rewards['level'])} intervals."
     y = axis(money.axis(f"Added {objective}"), WHOLE, zerolinecolor=charts.GREY)
@@ -126,7 +142,7 @@ def _break_even(tiers: list[tuple[int, Section]]) -> Chart:
         traces.append(line(name, curve["reward"][: len(needed)], needed, colour))
     caption = "The rise in sales at which a reward pays for itself."
     if expected := [(k, tier) for k, tier in tiers if tier["curve"].get("lift")]:
-        caption += " A reward gains where the expected rise is above the needed one."
+        caption += " A tier earns more than today where its expected rise is above that."
     for k, tier in expected:
         x = max((trace["x"] for trace in traces), key=len)
         lift = tier["curve"]["lift"]["estimate"][: len(x)]
@@ -152,7 +168,7 @@ def _accounts(rewards: Section, money: Money) -> Table:
         return money(sums["estimate"]) + (f"\n{low} to {high}" if low != high else "")
 
     baselines, notes = {"Against today": rewards["versus_present"]}, []
-    if any(tier["present_reward"] for tier in rewards["tiers"]):
+    if _has_programme(rewards):
         baselines["Against no programme"] = rewards["versus_none"]
     rows = [
         [label, *(cell(sums[key]) for sums in baselines.values())]
@@ -163,7 +179,7 @@ def _accounts(rewards: Section, money: Money) -> Table:
         notes.append("Today there is no programme.")
     if rewards["versus_present"]["gain"]["low"] is not None:
         notes.append(f"Under each sum is its {share(rewards['level'])} interval.")
-    if rewards["recommendation"] == "keep":
+    if rewards["recommendation"] == "keep" and _differs(rewards):
         notes.append("The advice is still to keep the present rewards.")
     title = f"The best plan's accounts{_period(rewards)}"
     return Table(title, ["", *baselines], rows, " ".join(notes), wide=False)

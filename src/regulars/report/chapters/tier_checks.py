@@ -165,7 +165,8 @@ def _thresholds(stability: Section) -> Table:
 
     def commonest(found: Section) -> str:
         pairs = sorted(zip(found["values"], found["shares"], strict=True), key=lambda p: -p[1])
-        return ", ".join(f"{least(value)} ({share(part, 0)})" for value, part in pairs[:4])
+        values = [f"{least(value)} ({share(part, 0)})" for value, part in pairs[:4]]
+        return ", ".join(values) or "other points each time"
 
     return Table(
         f"On resampled data, {share(stability['same_tier'])} of customers keep their tier",

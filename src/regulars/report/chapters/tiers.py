@@ -8,10 +8,8 @@ from regulars.report.charts import PALE, PERCENT, SLATE, Chart, axis, bars, labe
 from regulars.report.formats import Money, Section, Summary, quantity, ratio, reward, share, whole
 from regulars.report.parts import SAVED, Badge, Fact, Headline, Ladder, Part, Rung, Table
 
-_STABLE = 0.9  # the share of customers who keep their tier in a resample
 _VALUES = {
     "expected_spend": "expected sales",
-    "past_spend": "recent sales",
     "expected_purchases": "expected purchases",
 }
 
@@ -36,7 +34,7 @@ def parts(summary: Summary) -> Iterator[Part]:
         )
         for place, rung in enumerate(ladder)
     ]
-    yield Ladder(rungs, _small_print(tiers))
+    yield Ladder(rungs, _small_print(tiers, summary.get("forecast")))
     if len(ladder) > 1:
         if all(rung.get("buying_rate") is not None for rung in ladder):
             yield _buying_rates(ladder, _bought(tiers))
@@ -70,7 +68,7 @@ def _badge(tiers: Section) -> Badge:
         return Badge("none", "No ladder")
     if tiers["difference"]["verdict"] != "better":
         return Badge("mixed", "A ranking only")
-    if tiers["stability"] and tiers["stability"]["same_tier"] < _STABLE:
+    if tiers["stability"] and not tiers["stability"]["stable"]:
         return Badge("mixed", "Real tiers, loose thresholds")
     return Badge("good", "The tiers differ")
 
@@ -97,15 +95,14 @@ def _facts(rung: Section, tiers: Section, money: Money) -> Iterator[Fact]:
             yield Fact(each, f"{_VALUES[key].capitalize()} per customer")
 
 
-def _small_print(tiers: Section) -> str:
+def _small_print(tiers: Section, forecast: Section | None) -> str:
     said = []
     if len(tiers["ladder"]) > 1:
         said.append("A customer is in the highest tier whose minimums they all meet.")
-    if points := tiers["points"]:
-        each = listing(f"{worth:,g} per unit of {name}" for name, worth in points.items())
-        said.append(f"Points: {each}.")
-    if said and (days := tiers.get("window_days")):
-        said.append(f"Purchases and activity count for {count(days, 'day')}.")
+    if tiers["how_counted"]:
+        said.append(tiers["how_counted"])
+    if forecast:
+        said.append(f"Expected figures cover the next {count(forecast['horizon'], 'day')}.")
     return " ".join(said)
 
 

@@ -26,6 +26,6 @@ addEventListener("afterprint", () => {
 });
 
 document.getElementById("what-if")?.addEventListener("input", ({ currentTarget: form }) => {
-  const chosen = `${form.elements.response.value} ${form.elements.influence.value}`;
+  const chosen = `${form.elements.sensitivity.value} ${form.elements.influence.value}`;
   for (const plan of form.querySelectorAll(".plan")) plan.hidden = plan.dataset.plan !== chosen;
 });
