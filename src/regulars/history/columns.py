@@ -24,7 +24,8 @@ def total(numbers: Ints, values: Floats, size: int) -> Floats:
     """The sum for each number below `size`."""
     units = values * UNITS
     sums = np.bincount(numbers, np.rint(units, out=units), size)[:size].astype(float, copy=False)
-    return np.divide(sums, UNITS, out=sums)
+    sums /= UNITS
+    return sums
 
 
 def mean(numbers: pl.Series, values: pl.Series, size: int) -> pl.Series:

@@ -110,7 +110,7 @@ def _decimal_marks(rows: Rows, texts: list[str]) -> dict[str, Mark]:
             f"thousands ({cell}). Say which is the decimal mark: --decimal point or "
             "--decimal comma."
         )
-    return dict.fromkeys(texts, "point") | marks
+    return {role: marks.get(role, "point") for role in texts}
 
 
 def read_numbers(

@@ -29,7 +29,7 @@ def mark_currencies(rows: Rows, priced: Sequence[str]) -> None:
 
 def settle_currency(rows: Rows, wanted: str | None) -> str | None:
     """The currency of the rows that are kept."""
-    wanted = _spelt_alike(pl.Series([wanted])).item()
+    wanted = wanted and str(_spelt_alike(pl.Series([wanted])).item())
     if not rows.has("currency"):
         return wanted
     found = _currencies(rows)

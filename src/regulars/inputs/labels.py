@@ -34,7 +34,7 @@ def one_spelling(rows: Rows, role: str, column: pl.Series) -> pl.Series:
         return column
     values, codes = distinct(column)
     spelt = _plain(values).replace_strict(usual, default=values, return_dtype=pl.String)
-    if changed := int((spelt != values.str.normalize("NFC")).gather(codes).sum()):
+    if changed := int((spelt != _composed(values)).gather(codes).sum()):
         rows.note(
             f"In {rows.name}, labels that differ only in case, spacing or a full stop were taken "
             "as the same, in",
@@ -65,13 +65,17 @@ def _plain(values: pl.Series) -> pl.Series:
     return lower.str.replace_all(r"\s+", " ").str.strip_suffix(".")
 
 
+def _composed(values: pl.Series) -> pl.Series:
+    return values.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+
+
 def _usual_spellings(column: pl.Series) -> dict[str, str]:
     if column.head(10 * _MOST_LABELS).n_unique() > _MOST_LABELS:
         return {}
     ranked = _by_use(*distinct(column)).reverse()
     if len(ranked) > _MOST_LABELS:
         return {}
-    return dict(zip(_plain(ranked), ranked.str.normalize("NFC"), strict=True))
+    return dict(zip(_plain(ranked), _composed(ranked), strict=True))
 
 
 def _by_use(names: pl.Series, codes: pl.Series) -> pl.Series:

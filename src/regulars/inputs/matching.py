@@ -1,26 +1,12 @@
 """Tying the rows of another file to the customers and days of the orders."""
 
-import re
-
 import polars as pl
 
 from regulars.errors import InputError
-from regulars.inputs import cells, names
+from regulars.inputs import cells
 from regulars.inputs.ids import distinct, find_ids, tidy_ids, without_zeros
 from regulars.inputs.names import quoted
-from regulars.inputs.orders import Orders
 from regulars.inputs.rows import Rows
-
-
-def ranks_like(orders: Orders) -> names.Ranks:
-    """The names under which another file would hold the same kind of id as the orders."""
-    own = names.simple(orders.rows.columns[0]["customer"])
-    by_address = orders.rows.ruling(
-        "ids are addresses",
-        lambda: 2 * orders.ids.str.contains("@", literal=True).sum() > len(orders.ids),
-    )
-    ranks = [re.escape(own)] if own != "id" else []
-    return [*ranks, names.EMAIL] if by_address else ranks
 
 
 def match(rows: Rows, role: str, ids: pl.Series, ordered: pl.Series | None = None) -> None:

@@ -25,7 +25,8 @@ def read_money(rows: Rows, options: ReadingOptions) -> None:
     """Read the numbers, after taking note of the currencies and percent signs among them."""
     _set_words_aside(rows)
     priced = list(filter(rows.has, ("amount", "price")))
-    if priced and rows.ruling("no amounts", lambda: not any(rows.frame[r].count() for r in priced)):
+    empty = rows.ruling("no amounts", lambda: not any(rows.frame[r].count() for r in priced))
+    if priced and empty:
         rows.note("The amount column is empty, so every order counts as a purchase.")
         priced = []
     if not priced:

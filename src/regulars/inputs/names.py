@@ -15,7 +15,7 @@ Ranks: TypeAlias = Sequence[str]
 
 _UNIT = re.compile(rf"\((s|\d+|utc|gmt)\)|[\s_(\[]+(in )?({CODES.lower()}|[$€£¥₹])[)\]]?$")
 
-EMAIL = "(customer|buyer|billing|client|user|contact)?e?mail(address|billing)?"
+EMAIL = "(customer|buyer|billing|client|user|contact)?email(address|billing)?"
 CUSTOMER: Ranks = (
     "(customer|cust|client|user|buyer|member|shopper|household|loyalty)(unique)?"
     "(id|no|nr|num|number|key|code|ref|uuid)"
@@ -63,6 +63,12 @@ def candidates(header: Sequence[str], ranks: Ranks) -> list[str]:
         if found := [name for name in header if re.fullmatch(pattern, simple(name))]:
             return found
     return []
+
+
+def like_customer(column: str) -> Ranks:
+    """The names under which another file would hold the same kind of id as `column`."""
+    own = [re.escape(simple(column))] if simple(column) not in ("", "id") else []
+    return [*own, EMAIL] if fits(column, [EMAIL]) else own
 
 
 def named(header: Sequence[str], name: str) -> str | None:

@@ -31,7 +31,7 @@ def marks_shown(text: pl.Series) -> dict[Mark, int]:
     point, comma = (_spelt(counts.to_series(), mark).is_not_null() for mark in ("point", "comma"))
     plain = (text.str.contains(_PLAIN_DECIMAL) & ~odd).sum()
     return {
-        "point": int(plain + counts["rows"].filter(point & ~comma).sum()),
+        "point": int(plain) + int(counts["rows"].filter(point & ~comma).sum()),
         "comma": int(counts["rows"].filter(comma & ~point).sum()),
     }
 

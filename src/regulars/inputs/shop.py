@@ -1,6 +1,6 @@
 """All of a shop's files as one `Shop`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -9,8 +9,8 @@ import polars as pl
 from regulars.errors import InputError
 from regulars.inputs import activity, customers, items, offers
 from regulars.inputs.account import ShopTally, left_out_rows, no_purchase
-from regulars.inputs.matching import ranks_like
-from regulars.inputs.names import named, quoted
+from regulars.inputs.names import like_customer, named, quoted
+from regulars.inputs.order_columns import layout_of
 from regulars.inputs.orders import Orders, read_orders
 from regulars.inputs.rows import Rows
 from regulars.inputs.rulings import Rulings
@@ -31,10 +31,11 @@ def read_shop(
     orders, others = None, {}
     with _collected(problems):
         orders = read_orders(source, options, rulings, keep)
+    ranks = like_customer(orders.rows.columns[0]["customer"]) if orders else ()
     for table in _OTHER_TABLES:
         if (given := getattr(options, table.what)) is not None:
             with _collected(problems):
-                like_orders = table.preferring("customer", ranks_like(orders) if orders else ())
+                like_orders = table.preferring("customer", ranks)
                 others[table.what] = read_rows(given, like_orders, options, rulings)
     if orders is None:
         raise InputError(*problems)
@@ -44,6 +45,19 @@ def read_shop(
     left_out = [left_out_rows(orders.rows, pl.lit(orders.ids).gather(pl.col("customer")))]
     left_out += [left_out_rows(rows, pl.col("id")) for rows in others.values()]
     return shop, _tally(shop, orders, others), pl.concat(left_out)
+
+
+def columns_of(
+    headers: Mapping[str, Sequence[str]], options: ReadingOptions
+) -> dict[str, dict[str, str]]:
+    """For "orders" and each other input in `headers`, the column of each role. No row is needed."""
+    columns = {"orders": layout_of("orders", headers["orders"], options).columns}
+    ranks = like_customer(columns["orders"]["customer"])
+    return columns | {
+        table.what: table.preferring("customer", ranks).columns(table.what, headers[table.what])
+        for table in _OTHER_TABLES
+        if table.what in headers
+    }
 
 
 def _joined(

@@ -98,7 +98,7 @@ def _leave_out_captions(rows: Rows) -> None:
         is_caption = not written.str.contains(r"\d").any() or (
             len(written) == 1 and values[0] and written.str.contains(r"\pL\pL\s").all()
         )
-        if len(written) and is_caption and not written.is_in(_MISSING_TEXT + ("NA",)).all():
+        if len(written) and is_caption and not written.is_in([*_MISSING_TEXT, "NA"]).all():
             rows.leave_out("not data", (pl.col("file") == file) & (pl.col("row") == row))
 
 

@@ -10,6 +10,7 @@ from regulars.errors import InputError
 from regulars.inputs import limits
 from regulars.inputs.sheet import Familiar, Sheet, find_header, header_score, only
 
+_TOP_ROWS = 200
 _WIDE_CELL = re.compile(rb' r="([A-Z]{2,})\d+"[^<>/]*>')
 _ROW = re.compile(rb' r="[A-Z]+(\d+)"')
 
@@ -24,8 +25,9 @@ def open_workbook(path: Path, name: str, familiar: Familiar) -> list[Sheet]:
         grids = {}
         for title in book.sheet_names:
             cells = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
-            if cells.visible == "visible" and cells.width:
-                grids[f"{name}, sheet {title}"] = cells.to_polars()
+            grid = cells.to_polars() if cells.visible == "visible" else pl.DataFrame()
+            if any(column.head(_TOP_ROWS).str.contains(r"\S").any() for column in grid):
+                grids[f"{name}, sheet {title}"] = grid
     except fastexcel.FastExcelError as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{name}: cannot be read ({reason}). Save it again as xlsx.") from None
@@ -37,7 +39,7 @@ def open_workbook(path: Path, name: str, familiar: Familiar) -> list[Sheet]:
 
 
 def _sheet(name: str, grid: pl.DataFrame, familiar: Familiar) -> Sheet:
-    above, header = find_header(name, grid.head(200).rows(), familiar)
+    above, header = find_header(name, grid.head(_TOP_ROWS).rows(), familiar)
     rows = grid.slice(above).select(pl.nth(i).alias(column) for i, column in enumerate(header))
     return Sheet(
         name, header, lambda columns, query: query(only(rows.lazy(), columns)).collect(), above + 1
