@@ -3,7 +3,6 @@
 import itertools
 
 import numpy as np
-import polars as pl
 
 import regulars
 from benchmarks.measure import arguments, table, timed
@@ -14,6 +13,8 @@ SHOPS = {
     "a reward pays well": {"sensitivity": 6.0},
     "it pays only higher tiers": {"sensitivity": (1.5, 4.0, 6.0)},
     "30% brought forward": {"sensitivity": 6.0, "brought_forward": 0.3},
+    "one size of offer": {"offers": (0.0, 0.2)},
+    "a reward barely pays": {"sensitivity": 3.2},
     "no response": {"sensitivity": 0.0},
     "too small a response": {"sensitivity": 2.0},
     "all brought forward": {"brought_forward": 1.0},
@@ -68,37 +69,43 @@ def speed(quick):
     table(title, ["influence", "shared limits", "median ms", "slowest ms", "proved best"], rows)
 
 
-def best_true_profit(shop):
-    """Of all ordered plans in whole percent, within the offers, on the shop's true tiers."""
-    truth, rewards = shop.customers, np.arange(round(100 * max(shop.design.offers)) + 1) / 100
-    nothing = shop.profit(truth.select("customer", reward=0.0))
-    gains = [
-        [shop.profit(truth.filter(tier=k).select("customer", reward=r)) - nothing for r in rewards]
-        for k in range(3)
-    ]
-    plans = itertools.combinations_with_replacement(range(len(rewards)), 3)
-    return nothing + max(sum(gains[k][i] for k, i in enumerate(plan)) for plan in plans)
+def advised(shop):
+    tables = dict(shop.tables)
+    options = {"margin": shop.design.margin, "randomised": True, "report": False}
+    return regulars.run(tables.pop("orders"), **tables, **options)
+
+
+def true_gain(shop, result):
+    return shop.profit(result.customers) - shop.profit(result.customers.with_columns(reward=0.0))
+
+
+def possible_gain(shop):
+    """Of the best whole percent, within the offers, for each of the shop's true tiers."""
+    rewards = np.arange(round(100 * max(shop.design.offers)) + 1) / 100
+    tiers = shop.customers.partition_by("tier")
+    profits = np.array([[shop.profit(t.with_columns(reward=r)) for r in rewards] for t in tiers])
+    return (profits.max(axis=1) - profits[:, 0]).sum()
 
 
 def advice(quick):
     rows = []
     for name, planted in SHOPS.items():
-        for seed in range(1 if quick else 2):
+        changes, shares, covered = 0, [], 0
+        for seed in range(seeds := 1 if quick else 5):
             shop = simulate_shop(ShopDesign(size=50_000, seed=seed, **planted))
-            tables = dict(shop.tables)
-            result = regulars.run(
-                tables.pop("orders"), **tables, margin=0.4, randomised=True, report=False
-            )
-            summary = result.summary["rewards"]
-            nothing = shop.profit(result.customers.with_columns(reward=pl.lit(0.0)))
-            possible = best_true_profit(shop) - nothing
-            gain = shop.profit(result.customers) - nothing
-            plan = " / ".join(f"{tier['reward']:.0%}" for tier in summary["tiers"])
-            share = f"{gain / possible:.1%}" if possible > 1e-6 else "no reward pays"
-            stated = summary["versus_present"]["gain"]
-            claim = f"{stated['low']:,.0f} to {stated['high']:,.0f}" if gain else ""
-            rows.append([name, seed, summary["recommendation"], plan, claim, round(gain), share])
-    header = ["shop", "seed", "advice", "rewards", "stated gain", "true gain", "of the best"]
+            result = advised(shop)
+            summary, gain = result.summary["rewards"], true_gain(shop, result)
+            if (possible := possible_gain(shop)) > 1e-6:
+                shares.append(gain / possible)
+            if summary["recommendation"] == "change":
+                changes += 1
+                # Intervals take the forecast as given, so the true gain is put on its scale.
+                gain *= summary["present_objective"] / (shop.profit(result.customers) - gain)
+                stated = summary["versus_present"]["gain"]
+                covered += stated["low"] <= gain <= stated["high"]
+        earned = [f"{np.mean(shares):.1%}", f"{min(shares):.1%}"] if shares else ["none pays", ""]
+        rows.append([name, f"{changes}/{seeds}", *earned, f"{covered}/{changes}" * bool(changes)])
+    header = ["shop", "advised a change", "share of the best gain", "worst", "interval held"]
     table("Advice of run on simulated shops of 50,000 customers", header, rows)
 
 

@@ -10,6 +10,8 @@ from regulars.arrays import Floats
 from regulars.errors import InputError
 from regulars.rewards.programme import leaders
 
+_MOST_TIERS = 2000
+
 
 @dataclass(frozen=True)
 class LinearOptimum:
@@ -36,6 +38,10 @@ def linear_optimum(
     are the symmetric model, with prices in units of base / sensitivity. Raises `InputError` unless
     the objective is concave and the peak has no negative price or demand.
     """
+    if not isinstance(tiers, int | np.integer) or not 1 <= tiers <= _MOST_TIERS:
+        raise InputError(f"tiers is {tiers!r}. Give a whole number from 1 to {_MOST_TIERS:,}.")
+    if not (0 <= unit_cost < np.inf and 0 <= sigma_power <= 1):
+        raise InputError("unit_cost must be 0 or more, and sigma_power from 0 to 1.")
     try:
         values = [np.asarray(v, dtype=float) for v in (influence, base, sensitivity, customers)]
         gamma, top, slope, size = (np.broadcast_to(v, tiers) for v in values)
@@ -43,10 +49,10 @@ def linear_optimum(
         raise InputError(f"Give each parameter as one number, or as {tiers}.") from None
     if structure not in ("nested", "vip"):
         raise InputError(f'structure is {structure!r}. It must be "nested" or "vip".')
-    positive = np.r_[tiers, top, slope, size]
+    positive = np.r_[top, slope, size]
     if not ((positive > 0) & (positive < np.inf)).all() or not ((gamma >= 0) & (gamma <= 1)).all():
         raise InputError(
-            "tiers, base, sensitivity and customers must be above 0, and influence from 0 to 1."
+            "base, sensitivity and customers must be above 0, and influence from 0 to 1."
         )
     leader, own = leaders(structure, tiers), np.eye(tiers)
     pull = gamma * (size[leader] / size.sum()) ** sigma_power

@@ -12,12 +12,13 @@ from regulars.rewards.layers import cells, layers_of, points
 from regulars.rewards.multipliers import bounding_outlooks
 from regulars.rewards.problem import Problem, Solution
 
+_BEAM = 128
 _SCAN = 512
 _ROOM = 8_000_000
 """Part-plans × options × terms held at once."""
-_EFFORT = 60_000_000
-"""Part-plans × terms after which the search gives up its proof. Several tight rules on a fine grid, or an
-equality with irregular coefficients, are as hard as subset sum."""
+_EFFORT = 80_000_000
+"""Part-plans × terms after which the search gives up its proof. Many tight rules on a fine grid,
+or an equality with irregular coefficients, are as hard as subset sum."""
 
 
 class GaveUp(InputError):
@@ -52,7 +53,7 @@ def solve_listed(problem: Problem) -> Solution | None:
     breadth = max(len(prices) for prices in problem.choices)
     width = _ROOM // (terms * breadth)
     best, effort = _Best(), 0
-    waiting = [outset(outlooks[0]), beam(chain, outlooks, depth, 128)]
+    waiting = [outset(outlooks[0]), beam(chain, outlooks, depth, _BEAM)]
     while waiting and effort * terms < _EFFORT:
         plans = waiting.pop()
         if not len(plans := plans[plans.bounds > best.gain]):

@@ -6,9 +6,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from regulars.arrays import Floats
-from regulars.errors import InputError
 from regulars.rewards.accounts import Accounts, Comparison
 from regulars.rewards.demand import Curve, customer_curve
+from regulars.rewards.listed import GaveUp
 from regulars.rewards.optimise import solve
 from regulars.rewards.problem import Solution, problem_of
 from regulars.rewards.scenario import Scenario
@@ -16,7 +16,7 @@ from regulars.rewards.scenario import Scenario
 SENSITIVITIES = (1.0, 2.0, 3.0, 4.0, 6.0, 8.0)
 """For fitted demand, per unit of reward."""
 FACTORS = (0.5, 2.0)
-"""For other demand: multiples of the response to a reward, with sales at list price unchanged."""
+"""For other demand: multiples of the sales that a price adds to those at list price."""
 INFLUENCES = (0.0, 0.3, 0.6)
 _LARGE = 4000
 """Tiers² × rewards, where a continuous price counts as 1,000 rewards."""
@@ -66,8 +66,8 @@ def assume(scenario: Scenario, sensitivity: float | None, influence: float | Non
 
 
 def _stretch(curve: Curve, scenario: Scenario, factor: float) -> Curve:
-    full = scenario.list_price
-    return lambda price: curve(np.maximum(full - factor * (full - price), 0))
+    usual = curve(np.array([scenario.list_price]))[0]
+    return lambda price: np.maximum(usual + factor * (curve(price) - usual), 0)
 
 
 def _solved(
@@ -76,7 +76,7 @@ def _solved(
     supposed = assume(scenario, sensitivity, influence)
     try:
         return _what_if(Accounts.of(supposed), solve(problem_of(supposed)), sensitivity, influence)
-    except InputError:  # a user's curve may not reach the prices that a what-if asks about
+    except GaveUp:
         return None
 
 

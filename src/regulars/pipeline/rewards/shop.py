@@ -163,14 +163,14 @@ def _with_response(scenario: Scenario, demand: Demand) -> Scenario:
     count = len(demand.lasting_draws)
     draws = Draws(
         lasting=_kept(np.arange(count) % 2.0 if lasting is None else demand.lasting_draws),
-        bend=_kept(np.broadcast_to(getattr(demand, "bend_draws", 0.0), count)),
+        bend=_kept(np.broadcast_to(demand.bend_draws, count)),
         sensitivity=tuple(_kept(values) for values in demand.sensitivity_draws.T),
     )
     measured = Measured(
         verdict="measured" if demand.verdict == "measured" else "model-dependent",
         offer_range=(float(demand.offer_range[0]), float(demand.offer_range[1])),
         sensitivity=tuple(demand.sensitivity.round(4).tolist()),
-        bend=round(float(getattr(demand, "bend", 0.0)), 4),
+        bend=round(demand.bend, 4),
         lasting=lasting,
         draws=draws,
     )

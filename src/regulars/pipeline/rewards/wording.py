@@ -202,8 +202,8 @@ def _notes(figures: Section, scenario: Scenario, advice: Advice) -> Iterator[str
         yield "The rules made the search too large to finish, so a slightly better plan may exist."
     if measured is not None and not figures["what_if"]:
         largest = measured.offer_range[1]
-        if any(tier["best_reward"] >= largest - 1e-9 for tier in tiers):
-            yield f"The plan stops at {percent(largest)}, the largest offer that was tested."
+        if any(tier["best_reward"] > largest - 0.009 for tier in tiers):
+            yield f"The plan goes no further than the largest offer tested, {percent(largest)}."
         if any(tier["present_range"][1] > largest + 1e-9 for tier in tiers):
             yield (
                 f"Some present rewards are above the largest offer tested, {percent(largest)}. "
