@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import polars as pl
 
 import regulars
+from benchmarks.datasets import REAL_LOGS
 from benchmarks.measure import arguments, table, timed
 from regulars import history
 from regulars.options.reading import ReadingOptions
@@ -16,9 +17,11 @@ from regulars.pipeline.reading import load_shop
 from regulars.pipeline.response import response_shop
 from regulars.simulation.response import ResponseDesign, bell, simulate_response
 from regulars.simulation.shop import ShopDesign, simulate_shop
+from regulars.tables import date_of
 
 METHODS = ("mle", "npm", "em", "naive")
-THESIS = {"npm": ("5.69%", 12.0, 63.6), "em": ("4.03%", 47.5, 541.4)}
+THESIS = {"npm": ("5.7%", 12.0), "em": ("4.0%", 47.5)}
+THESIS_SECONDS = {"npm": 63.6, "em": 541.4}
 
 
 def fit(rows, **options):
@@ -43,42 +46,47 @@ def thesis(given):
         design = random_design(rng)
         rows, _ = simulate_response(100_000, seed, design)
         for method in METHODS:
-            options = {"method": method, "offer_depends_on": ["band"]}
-            section, seconds = timed(lambda r=rows, o=options: fit(r, **o))
-            estimate = section["sensitivity"]["estimate"]
-            error = np.nan if estimate is None else abs(estimate / design.sensitivity - 1)
-            found[method].append((error, section["iterations"], seconds))
+            section = fit(rows, method=method, offer_depends_on=["band"])
+            # A missing estimate counts as 0, an error of 100%.
+            error = abs((section["sensitivity"]["estimate"] or 0) / design.sensitivity - 1)
+            found[method].append((error, section["iterations"]))
     lines = []
     for method, results in found.items():
-        error, iterations, seconds = np.transpose(results)
-        errors = (
-            f"{np.nanmean(error):.2%}",
-            f"{np.nanmedian(error):.2%}",
-            int(np.isnan(error).sum()),
-        )
-        lines.append(
-            [method, *errors, iterations.mean(), seconds.mean(), *THESIS.get(method, "–––")]
-        )
+        error, iterations = np.transpose(results)
+        errors = (f"{each(error):.1%}" for each in (np.mean, np.max))
+        lines.append([method, *errors, iterations.mean(), *THESIS.get(method, "––")])
     table(
         f"{instances} instances of 100,000 customers: shares 0.1 to 0.9, intercept −1 to 1, "
         "per day −0.1 to 0, sensitivity 2 to 4",
-        ["Method", "Mean error", "Median", "No estimate", "Iterations", "Seconds"]
-        + [f"Thesis: {what}" for what in ("error", "iterations", "seconds")],
+        ["Method", "Mean error", "Largest", "Iterations", "Thesis: error", "Thesis: iterations"],
         lines,
     )
 
 
 def speed(given):
-    rows, truth = simulate_response(100_000, 0, ResponseDesign(whole_days=False))
-    figure, lines = go.Figure(), []
+    rows, _ = simulate_response(100_000, 0, ResponseDesign(whole_days=False))
+    lines = []
     for method in METHODS:
-        section, seconds = timed(lambda m=method: fit(rows, method=m, offer_depends_on=["band"]), 2)
-        lines.append([method, section["sensitivity"]["estimate"], section["iterations"], seconds])
-        if path := section["convergence"]:
-            figure.add_scatter(x=np.arange(len(path)) + 1, y=path, name=method.upper())
-    header = ["Method", "Sensitivity (true: 3)", "Iterations", "Seconds, with the interval"]
-    table("100,000 rows, no two equal", header, lines)
-    figure.add_hline(truth["sensitivity"], line_dash="dot", annotation_text="truth")
+        section, seconds = timed(lambda m=method: fit(rows, method=m, offer_depends_on=["band"]), 3)
+        lines.append([method, section["iterations"], seconds, THESIS_SECONDS.get(method, "–")])
+    header = ["Method", "Iterations", "Seconds, with the interval", "Thesis: seconds"]
+    table("`fit_response` on 100,000 rows, no two equal (target for mle: 1 s)", header, lines)
+
+    lines = []
+    for size in (20_000, 100_000 if given.quick else 1_000_000):
+        shop = read(simulate_shop(ShopDesign(size=size)))
+        lines.append([size, len(shop.activity), timed(lambda s=shop: respond(s), 2)[1]])
+    header = ["Customers", "Rows of activity", "Seconds"]
+    table("The response inside `run`, on a simulated shop with an offer each", header, lines)
+
+
+def convergence(given):
+    rows, truth = simulate_response(100_000)
+    figure = go.Figure()
+    for method in ("npm", "em"):
+        path = fit(rows, method=method, offer_depends_on=["band"])["convergence"]
+        figure.add_scatter(x=np.arange(len(path)) + 1, y=path, name=method)
+    figure.add_hline(truth["sensitivity"], line_dash="dot", line_width=2, annotation_text="truth")
     plot(figure, given.work / "convergence.html", "Iteration", "Sensitivity")
 
 
@@ -158,46 +166,84 @@ def covers(interval, truth):
     return (low is None or low <= truth) and (high is None or truth <= high)
 
 
-def aimed(given):
-    """Offers that do nothing, all declared random."""
-    trials, rng = 10 if given.quick else 100, np.random.default_rng(0)
-    tables = simulate_shop(ShopDesign(size=10_000, coupon="none")).tables
-    shop = load_shop(tables["orders"], ReadingOptions(activity=tables["activity"])).shop
-    day = shop.today - 119
-    known = history.features(shop, day - 1, 365).with_row_index("customer").filter("known")
+def read(made):
+    sides = {name: made.tables.get(name) for name in ("activity", "offers")}
+    return load_shop(made.tables["orders"], ReadingOptions(**sides)).shop
+
+
+def respond(shop):
+    """The section of a shop with one tier, whose offers are declared random."""
     one_tier = Tiering(("Member",), lambda _: np.zeros(len(shop.ids), int))
-    aims = {
-        "recent buyers": -pl.col("days_since_purchase"),
-        "lapsed customers": pl.col("days_since_purchase"),
-        "frequent buyers": pl.col("purchases"),
-        "big spenders": pl.col("spend"),
-        "active customers": pl.col("reviews") + pl.col("messages"),
-        "nobody: truly random": pl.col("customer") * 0,
-    }
+    options = ResponseShopOptions(), ResponseOptions(randomised=True)
+    return response_shop(shop, one_tier, *options, 0)[0].summary
+
+
+def shops(given):
+    """Random offers: planted in simulated shops, and made up, so idle, for real ones."""
+    trials, rng = 20 if given.quick else 400, np.random.default_rng(0)
+    designs = (ShopDesign(size=5_000, seed=seed, brought_forward=0.5) for seed in range(trials))
+    fits = [respond(read(simulate_shop(design))) for design in designs]
+    lasting = np.mean([covers(each["purchases"]["lasting"], 0.5) for each in fits])
+    lines = [["Simulated, 5,000 customers", *judged(fits, 4), f"{lasting:.1%}"]]
+    for name in ("Grocery", "Online Retail", "CDNOW") if given.data.exists() else ():
+        shop = load_shop(REAL_LOGS[name](given.data), ReadingOptions()).shop
+        offers = pl.DataFrame({"customer": np.arange(len(shop.ids)), "day": shop.today - 119})
+        draws = (rng.choice([0, 0.1, 0.2], len(offers)) for _ in range(trials))
+        fits = [respond(replace(shop, offers=offers.with_columns(offer=o))) for o in draws]
+        lines.append([name, *judged(fits, 0), "–"])
+    header = ["Shop", "Measured", "Lift covered", "Lasting share covered"]
+    table(f"Random offers, {trials} trials each", header, lines)
+
+
+def judged(fits, truth):
+    measured = np.mean([each["verdict"] == "measured" for each in fits])
+    covered = np.mean([covers(each["purchases"]["sensitivity"], truth) for each in fits])
+    return f"{measured:.1%}", f"{covered:.1%}"
+
+
+AIMS = {
+    "keen customers (their true rate)": pl.col("expected_purchases"),
+    "recent buyers": -pl.col("days_since_purchase"),
+    "lapsed customers": pl.col("days_since_purchase"),
+    "big spenders": pl.col("spend"),
+    "large baskets": (pl.col("spend") / pl.col("purchases")).fill_nan(0),
+    "active customers": pl.col("reviews") + pl.col("messages"),
+    "higher tiers": pl.col("tier"),
+}
+
+
+def aimed(given):
+    """`run` on offers that did nothing, were aimed, and are declared random."""
+    trials, rng = 1 if given.quick else 5, np.random.default_rng(0)
     lines = []
-    for name, aim in aims.items():
-        chance = np.where(known.select(aim > aim.median()).to_series(), 0.6, 0.4)
-        fits = []
-        for _ in range(trials * (5 if np.ptp(chance) == 0 else 1)):
-            offer = 0.1 * (rng.random(len(chance)) < chance)
-            offers = known.select("customer", day=day, offer=offer)
-            options = ResponseShopOptions(), ResponseOptions(randomised=True)
-            fits.append(
-                response_shop(replace(shop, offers=offers), one_tier, *options, 0)[0].summary
-            )
-        refused = np.mean([each["verdict"] != "measured" for each in fits])
-        covered = np.mean([covers(each["sensitivity"], 0) for each in fits])
-        lines.append([name, len(fits), f"{refused:.1%}", f"{covered:.1%}"])
-    header = ["Aimed at", "Trials", "Not measured", "Interval holds the true 0"]
-    table(
-        "A simulated shop of 10,000: 60% of the aimed get an offer, and 40% of others",
-        header,
-        lines,
-    )
+    for size, lean in [(500, 0.1), (500, 0.3), (5_000, 0.1), (5_000, 0.3)]:
+        runs = []
+        for seed in range(trials):
+            made = simulate_shop(ShopDesign(size=size, seed=seed, coupon="none"))
+            shop, truth = read(made), made.customers.sort("customer")
+            day = shop.today - 119
+            known = history.features(shop, day - 1, 365).with_columns(truth).filter("known")
+            for aim in AIMS.values():
+                is_aimed = known.select(aim > aim.median()).to_series()
+                offer = 0.1 * (rng.random(len(known)) < np.where(is_aimed, 0.5 + lean, 0.5 - lean))
+                offers = known.select(customer_id="customer", date=date_of(day), offer=offer)
+                options = {"margin": 0.4, "randomised": True, "report": False, "bootstrap": 0}
+                runs.append(regulars.run(**made.tables, offers=offers, **options).summary)
+        measured = sum(run["response"]["verdict"] == "measured" for run in runs)
+        raised = sum(run["rewards"]["recommendation"] == "change" for run in runs)
+        lines.append([size, f"{0.5 + lean:.0%} and {0.5 - lean:.0%}", len(runs), measured, raised])
+    header = [
+        "Customers",
+        "Offered, of the aimed and the rest",
+        "Runs",
+        "Measured",
+        "Reward advised",
+    ]
+    table(f"Idle offers aimed at {', '.join(AIMS)}", header, lines)
 
 
 if __name__ == "__main__":
     given = arguments(__doc__)
-    for part in (thesis, speed, curve, real, coverage, aimed):
+    for part in (thesis, speed, convergence, curve, real, coverage, shops, aimed):
         if not given.only or part.__name__ in given.only:
             part(given)

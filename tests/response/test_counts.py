@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
-from scipy.special import expit
 
-from regulars.response.counts import Counted, as_sensitivity, count_response, inflation
+from regulars.numerics.hump import hump
+from regulars.response.counts import Counted, count_response, inflation
+
+SIZES = np.array([0, 0.1, 0.2])
 
 
 def counted(size=40_000, seed=0, lift=lambda offer: np.exp(4 * offer), lasting=1.0, followed=True):
     """Poisson buyers of very unequal rates, whose added purchases come partly from later."""
     rng = np.random.default_rng(seed)
-    peer, offer = rng.integers(0, 5, size), rng.choice([0, 0.1, 0.2], size)
+    peer, offer = rng.integers(0, 5, size), rng.choice(SIZES, size)
     rate = 0.2 * (peer + 1) * rng.gamma(1, 1, size)
     first = rng.poisson(rate * lift(offer))
     later = rng.poisson(rate * (2 - (1 - lasting) * (lift(offer) - 1)))
@@ -57,8 +59,11 @@ def test_rows_given_four_times_over_have_four_times_the_variance():
     assert inflation(np.repeat(scores, 4), np.repeat(np.arange(100), 4)) == pytest.approx(4)
 
 
-def test_the_matching_sensitivity_lifts_the_purchase_rate_by_as_much():
-    log_odds = np.array([-3.0, -1.0, 2.0])
-    (slope,) = as_sensitivity(np.array([4.0]), log_odds, 0.2)
-    before, after = (-np.log(1 - expit(log_odds + slope * offer)).sum() for offer in (0, 0.2))
-    assert after / before == pytest.approx(np.exp(0.8), rel=1e-3)
+def test_small_offers_that_do_most_of_the_work_bend_the_curve():
+    def lifts(found):
+        felt = SIZES + found.bend.values[0] * hump(SIZES, *found.offer_range)
+        return np.exp(found.slopes.common * found.bend.scale[0] * felt)
+
+    assert lifts(counted()) == pytest.approx(np.exp(4 * SIZES), rel=0.05)
+    bent = counted(lift=lambda offer: np.interp(offer, SIZES, [1, 1.75, 2.2]))
+    assert lifts(bent) == pytest.approx([1, 1.75, 2.2], rel=0.05)

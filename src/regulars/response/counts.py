@@ -16,7 +16,9 @@ from functools import cached_property
 import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
+from regulars.numerics.hump import hump
 from regulars.response.balance import centred
+from regulars.response.bend import Bend, fit_bend
 from regulars.response.by_tier import TierSlopes, lean
 from regulars.response.rows import level_of, offer_levels
 
@@ -54,8 +56,10 @@ class Lasting:
 @dataclass(frozen=True)
 class Purchased:
     slopes: TierSlopes  # k
+    offer_range: tuple[float, float]
+    bend: Bend
     lasting: Lasting | None  # None until offers that differ have been followed
-    misfit: float  # how many times the variance was raised because the arms stray from exp(k·r)
+    misfit: float  # how many times the variance was raised because the arms stray from the curve
 
 
 def count_response(rows: Counted, tiers: int, rng: np.random.Generator) -> Purchased | None:
@@ -86,18 +90,22 @@ def count_response(rows: Counted, tiers: int, rng: np.random.Generator) -> Purch
     )
     variance = np.maximum(np.bincount(rows.tier, scores**2, tiers), least) + 1e-12
     clustering = inflation(scores, rows.customer)
-    misfit = _misfit(rows, precision * (plain - expected), clustering)
+    information, residual = precision * expected, precision * (plain - expected)
+    levels = offer_levels(rows.offer, np.ones(len(scores)))
+    tried = float(levels[0]), float(levels[-1])
+    curved = centred(hump(rows.offer, *tried), rows.stratum)
+    bend, left = fit_bend(rows.contrast, curved, information, residual, slope, clustering, rng)
+    misfit = _misfit(rows, levels, left, clustering)
     variance *= clustering * misfit
     pull = steep * np.bincount(rows.tier, scores, tiers) / variance
     slopes = lean(slope, np.diag(steep**2 / variance), pull, rng)
     paired = (slopes.common_draws - slope) / slopes.common_draws.std()
-    return Purchased(slopes, _lasting(rows, scores, paired, rng), misfit)
+    return Purchased(slopes, tried, bend, _lasting(rows, scores, paired, rng), misfit)
 
 
-def _misfit(rows: Counted, residual: Floats, clustering: float) -> float:
+def _misfit(rows: Counted, levels: Floats, residual: Floats, clustering: float) -> float:
     """Finney's heterogeneity factor: the arms' χ² about the curve per degree of freedom, if that is
     beyond chance. A curve that misses the offers tried says little about those between them."""
-    levels = offer_levels(rows.offer, np.ones(len(residual)))
     if len(levels) < 3:
         return 1.0
     arm, residual = level_of(rows.offer, levels), centred(residual, rows.stratum)
@@ -153,13 +161,3 @@ def _weights(purchases: Floats | Ints, peer: Ints) -> Floats:
     mean = _peer_mean(purchases, peer)
     excess = max(float(((purchases - mean) ** 2 - mean).sum() / (mean @ mean + 1e-12)), 0.0)
     return 1 / (1 + excess * mean)
-
-
-def as_sensitivity(slopes: Floats, log_odds: Floats, offer: float) -> Floats:
-    """For each k, the log-odds slope under which `offer` multiplies by exp(k·offer) the purchase
-    rate, −log(1 − p), of customers with these log-odds."""
-    values, counts = np.unique(log_odds.round(1), return_counts=True)
-    moves = np.linspace(-12, 40, 521)
-    rate = np.logaddexp(0, values + moves[:, None]) @ counts
-    lift = np.log(rate / (np.logaddexp(0, values) @ counts))
-    return np.asarray(np.interp(slopes * offer, lift, moves) / offer)

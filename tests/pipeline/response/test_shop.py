@@ -44,7 +44,7 @@ def holds(interval, truth):
 @cache
 def eve():
     """The quiet shop's customers on the day before its offers, with what it could not know."""
-    shop, tables, truth = simulated()
+    shop, _, truth = simulated()
     sales = pl.DataFrame({"day": shop.purchases.day, "amount": shop.purchases.amount})
     sales = sales.with_columns(customer=shop.purchases.customer).filter(pl.col("day") < DAY)
     habits = sales.group_by("customer").agg(
@@ -82,8 +82,7 @@ def test_the_planted_response_and_its_lasting_share_are_recovered(brought_forwar
     assert demand.lasting_is_measured
     assert demand.lasting == pytest.approx(1 - brought_forward, abs=0.15)
     assert demand.sensitivity_draws.shape == (len(demand.lasting_draws), 3)
-    rates = [np.logaddexp(0, demand.log_odds + demand.sensitivity[0] * r).sum() for r in (0, 0.2)]
-    assert rates[1] / rates[0] == pytest.approx(np.exp(0.8), rel=0.08)
+    assert demand.sensitivity == pytest.approx([4, 4, 4], abs=0.55)
 
 
 def test_the_lasting_share_waits_for_three_windows():
@@ -163,6 +162,14 @@ def test_offers_in_one_season_and_controls_in_another_are_no_comparison():
     assert "offer of 0" in section["next"]
 
 
+def test_offers_handed_out_with_a_purchase_did_not_cause_it():
+    is_offered = np.arange(len(eve())) % 2 == 0
+    last_purchase = DAY - 1 - eve()["days_since_purchase"].to_numpy()
+    section, _ = respond(idle_offers(is_offered, day=last_purchase + ~is_offered))
+    assert section["verdict"] == "unknown"
+    assert "on the day of a purchase" in section["reason"]
+
+
 def test_offers_to_a_handful_of_buyers_are_not_measured():
     shop = idle_offers(0.5)
     section, _ = respond(replace(shop, offers=shop.offers.head(60)))
@@ -179,7 +186,7 @@ def test_a_tier_is_asked_for_as_of_the_eve_of_its_offer_or_earlier():
         return np.zeros(len(shop.ids), int)
 
     response_shop(shop, Tiering(("a", "b"), on), ResponseShopOptions(), ResponseOptions(), 0)
-    assert asked == [DAY - 1, DAY + 39, shop.today]
+    assert asked == [DAY - 1, DAY + 39]
 
 
 def with_discount(rate):

@@ -38,6 +38,14 @@ def test_a_second_mailing_to_the_same_groups_is_no_new_comparison():
     assert not kept.followed.any()
 
 
+def test_follow_ups_to_one_arm_select_the_rest_but_clashes_on_one_day_do_not():
+    first = [(who, 50, 0.1 * (who % 2)) for who in range(400)]
+    follow_ups = [(who, 60, 0.1) for who in range(0, 200, 2)]
+    clashes = [(who, 50, 0.2) for who in range(200)]
+    assert windows(first + follow_ups, [0] * 400).is_selected
+    assert not windows(first + clashes, [0] * 400).is_selected
+
+
 @given(st.sets(st.integers(1, 900), max_size=30), st.integers(1, 900))
 def test_earlier_measures_count_only_the_days_before(days, offered):
     days = np.array([0, *sorted(days)])

@@ -77,4 +77,4 @@ def from_discounts(study: Study, amount: Floats, discount: Floats) -> tuple[Sect
     section = describe(finding, options.method, fitted.names)
     if finding.verdict == "unknown":
         return section, None
-    return section, study.demand(finding, fitted, past, keenness, study.tiering.on(shop.today))
+    return section, study.demand(finding, fitted, past, keenness)

@@ -1,11 +1,11 @@
 """The response from a file of offers: a row is an offer, its outcome a purchase in its window."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from regulars.arrays import Bools, Floats, Ints
+from regulars.arrays import Bools, Floats
 from regulars.phrases import count
 from regulars.pipeline.handover import Demand, Section
 from regulars.pipeline.response import wording
@@ -14,18 +14,22 @@ from regulars.pipeline.response.section import describe, interval
 from regulars.pipeline.response.study import Fitted, Study
 from regulars.pipeline.response.windows import Windows, offer_windows
 from regulars.response.balance import Balance, centred, check_balance
+from regulars.response.by_tier import DRAWS
 from regulars.response.checks import FEWEST_SAMPLED
-from regulars.response.counts import Counted, Purchased, as_sensitivity, count_response, inflation
+from regulars.response.counts import Counted, Purchased, count_response, inflation
 from regulars.response.discounts import rule_behind
 from regulars.response.keenness import Keenness, coarse, fit_keenness
 from regulars.response.rows import Rows, quantile_bins
 from regulars.response.verdict import Doubt, find_response
 
+_AT_CHECKOUT = 0.8
+"""No mailing gets this share of its readers to buy on the same day."""
 _MOST_SEASONS, _ROWS_PER_SEASON = 12, 500
 _MOST_PEER_GROUPS, _ROWS_PER_PEER_GROUP = 40, 100
 
 
 def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | None]:
+    """The logit of buying gives the verdict; the numbers of purchases give the `Demand`."""
     shop, options, rng = study.shop, study.options, np.random.default_rng(study.seed)
     past = Past.of(shop)
     kept = offer_windows(offers, past.sales, study.window, shop.today)
@@ -40,6 +44,9 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
     bought, contrast = closes > opens, centred(offer, kept.stratum)
     if bought.sum() < FEWEST_SAMPLED:
         return study.unknown(Doubt("few buyers", count(int(bought.sum()), "offer"))) | account, None
+    took = bought & (offer > 0)
+    if (shop.purchases.day[opens[took]] == day[took]).sum() > _AT_CHECKOUT * (offer > 0).sum():
+        return study.unknown(Doubt("at checkout")) | account, None
 
     tier, staleness = tiers_before(shop, study.tiering, customer, day)
     known = study.known_before(past, customer, day, tier)
@@ -69,18 +76,17 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
     if finding.verdict == "unknown":
         return section, None
 
-    tier_today = study.tiering.on(shop.today)
-    demand = study.demand(finding, fitted, past, eve.keenness, tier_today)
     rows = Counted(
         offer, kept.stratum, tier, peer, customer, closes - opens, ends - closes, kept.followed
     )
-    if counted := count_response(rows, len(fitted.names), rng):
-        demand = _in_purchases(demand, counted, fitted, tier_today)
-        section["purchases"] = _describe_purchases(counted, fitted)
-        notes += [wording.UNSTEADY] * (counted.misfit > 1)
-    if counted and finding.verdict == "measured" and section["sensitivity"]["low"] > 0:
+    counted = count_response(rows, len(fitted.names), rng)
+    if counted is None:
+        return section, study.demand(finding, fitted, past, eve.keenness)
+    section["purchases"] = _describe_purchases(counted, fitted)
+    notes += [wording.UNSTEADY] * (counted.misfit > 1)
+    if finding.verdict == "measured" and section["sensitivity"]["low"] > 0:
         section["answer"] += " " + wording.lasting(section["purchases"]["lasting"], study.window)
-    return section, demand
+    return section, _counted_demand(finding.verdict, counted, fitted, study.window)
 
 
 @dataclass(frozen=True)
@@ -108,17 +114,22 @@ def _eve(
     return _Eve(keenness, coarse(score), balance)
 
 
-def _in_purchases(demand: Demand, counted: Purchased, fitted: Fitted, tier: Ints) -> Demand:
+def _counted_demand(verdict: str, counted: Purchased, fitted: Fitted, window: int) -> Demand:
     """The demand whose lift in the purchase rate is, in each tier, the one counted."""
-    slopes = np.vstack([counted.slopes.mean, counted.slopes.draws])[:, fitted.place]
-    for k in range(len(fitted.place)):
-        members = demand.log_odds[tier == k] if (tier == k).any() else demand.log_odds
-        slopes[:, k] = as_sensitivity(slopes[:, k], members, demand.offer_range[1])
-    demand = replace(demand, sensitivity=slopes[0], sensitivity_draws=slopes[1:])
-    if (lasting := counted.lasting) is None:
-        return demand
-    return replace(
-        demand, lasting=lasting.share, lasting_draws=lasting.draws, lasting_is_measured=True
+    bend, lasting = counted.bend, counted.lasting
+    slopes = np.vstack([counted.slopes.mean, counted.slopes.draws]) * bend.scale[:, None]
+    return Demand(
+        verdict=verdict,
+        log_odds=None,
+        sensitivity=slopes[0, fitted.place],
+        sensitivity_draws=slopes[1:, fitted.place],
+        lasting=lasting.share if lasting else 1.0,
+        lasting_draws=lasting.draws if lasting else np.ones(DRAWS),
+        lasting_is_measured=lasting is not None,
+        offer_range=counted.offer_range,
+        window=window,
+        bend=float(bend.values[0]),
+        bend_draws=bend.values[1:],
     )
 
 

@@ -46,12 +46,11 @@ class Study:
         distance = np.abs(np.arange(len(self.tiering.names))[:, None] - present)
         return Fitted([self.tiering.names[k] for k in present], distance.argmin(axis=1))
 
-    def demand(
-        self, finding: Finding, fitted: Fitted, past: Past, keenness: Keenness, tier_today: Ints
-    ) -> Demand:
-        """From a finding with an estimate, whose first feature is the keenness."""
+    def demand(self, finding: Finding, fitted: Fitted, past: Past, keenness: Keenness) -> Demand:
+        """In log-odds of buying, from a finding with an estimate and keenness as first feature."""
         rows, fit, levels = finding.rows, finding.response, finding.levels
         assert rows and fit and fit.tiers and levels is not None
+        tier_today = self.tiering.on(self.shop.today)
         everyone = np.arange(len(tier_today))
         tomorrow = np.full_like(everyone, self.shop.today + 1)
         known = self.known_before(past, everyone, tomorrow, tier_today)

@@ -51,7 +51,7 @@ def offer_windows(offers: pl.DataFrame, sales: Timeline, window: int, today: int
     # Of those who had never bought, only the ones who went on to buy are in the orders.
     leave_out("the customer had not bought before", ~sales.any_before(customer, day))
     leave_out(NOT_OVER, day + window - 1 > today)
-    leave_out(OVERLAPS, since < window)
+    leave_out(OVERLAPS, (since < window) | (until == 0))
     soon = until < window
     is_selected = soon[kept].any() and (
         check_balance(offer[kept], {"soon": soon[kept] * 1.0}, stratum[kept]).worst is not None

@@ -13,7 +13,9 @@ _DOUBTS = {
     "no rows": "No offer can be judged: {}.",
     "short history": "The orders do not reach back before the last {}.",
     "same outcome": "Either everyone bought or nobody did, so there is nothing to compare.",
-    "few buyers": f"Only {{}} ended in a purchase; it takes {FEWEST_SAMPLED} to compare groups.",
+    "few buyers": f"A purchase followed {{}}, and it takes {FEWEST_SAMPLED} to compare the groups.",
+    "at checkout": "Nearly every offer is dated on the day of a purchase, so it seems to have come "
+    "with that purchase, not before it.",
     "no variation": "The recorded offers do not vary, so there is nothing to compare.",
     "one discount": "Buyers in the last {} all got the same discount, or none, so there is nothing "
     "to compare.",
@@ -46,6 +48,8 @@ _REMEDIES = {
     NOT_OVER: "Export the orders again once the offers have run, or give a shorter --offer-window.",
     NO_CONTRAST: "If a random group got nothing, list its customers too, with the same date and an "
     f"offer of 0. {_OR_ELSE}",
+    "at checkout": "Date each offer on the first day that it could be used, and list those who did "
+    "not buy too.",
     "naive": "Use --method mle.",
     "not converged": "Use --method mle.",
     "impossible shares": "Check --offer-shares: each offer is written as it is in the data.",
@@ -70,9 +74,10 @@ def rate_off(offer: float) -> str:
 def offer_name(offer: float, levels: Sequence[float]) -> str:
     if offer == 0:
         return "no offer"
-    if max(levels) < 1 and min(levels) >= 0:
-        return rate_off(offer)
-    return "the offer" if list(levels) == [0, 1] else f"an offer of {number(offer)}"
+    if list(levels) == [0, 1]:
+        return "the offer"
+    are_shares = min(levels) >= 0 and max(levels) <= 1
+    return rate_off(offer) if are_shares else f"an offer of {number(offer)}"
 
 
 def reason(finding: Finding) -> str:
