@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "errors": ("InputError", "NotEnoughData"),
     "pipeline.output.result": ("Result",),
+    "pipeline.rewards": ("best_prices",),
     "pipeline.run": ("run",),
     "pipeline.score": ("score",),
     "pipeline.simulated": ("demo", "simulate"),

@@ -2,6 +2,7 @@
 from regulars.errors import InputError as InputError
 from regulars.errors import NotEnoughData as NotEnoughData
 from regulars.pipeline.output.result import Result as Result
+from regulars.pipeline.rewards import best_prices as best_prices
 from regulars.pipeline.run import run as run
 from regulars.pipeline.score import score as score
 from regulars.pipeline.simulated import demo as demo

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from regulars.errors import NotEnoughData
+from regulars.inputs.rulings import Rulings
 from regulars.options.common import CommonOptions, RoutineOptions
 from regulars.options.declare import Names
 from regulars.options.forecast import ForecastOptions
@@ -16,7 +17,7 @@ from regulars.pipeline.changes import Earlier, compare, read_earlier
 from regulars.pipeline.handover import Section, Stage
 from regulars.pipeline.output.model_file import stored
 from regulars.pipeline.output.result import Result
-from regulars.pipeline.reading import load_shop
+from regulars.pipeline.reading import Loaded, load_shop
 from regulars.pipeline.settings import Settings
 from regulars.tables import Shop
 
@@ -38,32 +39,30 @@ class ReadingRules:
 @dataclass
 class Answers:
     settings: Settings
-    shop: Shop
+    read: Loaded
     earlier: Earlier | None
     summary: dict[str, Section]
     customers: pl.DataFrame
-    tables: dict[str, pl.DataFrame]
     models: dict[str, Any]
     files: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def begin(cls, settings: Settings, keep: Names = ()) -> "Answers":
+    def begin(
+        cls, settings: Settings, keep: Names, rulings: Rulings | None = None, part: bool = False
+    ) -> "Answers":
         """Read the shop's files, and the earlier run to compare with."""
         since, forecast = settings[RoutineOptions].since, settings[ForecastOptions]
         earlier = read_earlier(since) if since else None
         keep = (*keep, *forecast.covariates, *filter(None, [forecast.group_by]))
         reading = settings[ReadingOptions]
-        read = load_shop(settings.values[settings.main], reading, keep)
+        read = load_shop(settings.values[settings.main], reading, keep, rulings, part)
         rules = ReadingRules(reading.min_gap, reading.max_purchases, reading.currency, keep)
-        return cls(
-            settings,
-            read.shop,
-            earlier,
-            summary={"input": read.account},
-            customers=read.shop.ids.to_frame("customer"),
-            tables={"left_out": read.left_out},
-            models={"reading": rules},
-        )
+        customers = read.shop.ids.to_frame("customer")
+        return cls(settings, read, earlier, {"input": read.account}, customers, {"reading": rules})
+
+    @property
+    def shop(self) -> Shop:
+        return self.read.shop
 
     @property
     def seed(self) -> int:
@@ -89,21 +88,21 @@ class Answers:
         if self.earlier:
             self.add("changes", compare(self.earlier, self.shop, self.customers, self.summary))
         if named := self.settings[RoutineOptions].name_customers:
-            self.summary["named"] = {"customers": _most_valuable(self.customers, named)}
+            self.summary["named"] = {"customers": most_valuable(self.customers, named)}
         first = [name for name in _FIRST if name in self.customers.columns]
         customers = self.customers.select(*first, pl.exclude(first))
         command = self.settings.command
         return Result(
             self.settings,
             self.summary,
-            {table: customers, **self.tables},
+            {table: customers, "left_out": self.read.left_out},
             stored(command, **self.models) if command in ("run", "forecast") else None,
             self.files,
             self.earlier.paths if self.earlier else (),
         )
 
 
-def _most_valuable(customers: pl.DataFrame, count: int) -> list[dict[str, Any]]:
+def most_valuable(customers: pl.DataFrame, count: int) -> list[dict[str, Any]]:
     worth = [name for name in ("expected_spend", "expected_purchases") if name in customers.columns]
     shown = customers.select(name for name in (*_FIRST, "action") if name in customers.columns)
     return (

@@ -40,14 +40,14 @@ def finish_list(answers: Answers, present: Floats) -> None:
     answers.customers = customers.with_columns(
         rfm(shop.purchases, size, shop.today)["rfm_group"], *suggest_actions(habit, progress)
     )
-    answers.add("actions", Stage(_actions(answers.customers), None))
+    answers.add("actions", Stage(actions_section(totals(answers.customers, "action")), None))
     if "tiers" in answers.summary:
-        values = _totals(answers.customers, "tier")
+        values = totals(answers.customers, "tier")
         for rung in answers.summary["tiers"]["ladder"]:
             rung |= values.get(rung["name"], {})
 
 
-def _totals(customers: pl.DataFrame, by: str) -> dict[str, Section]:
+def totals(customers: pl.DataFrame, by: str) -> dict[str, Section]:
     """Customers and forecast totals for each value of a column."""
     # Summing each part apart keeps the last digits the same from run to run.
     values = [name for name in _VALUES if name in customers.columns]
@@ -58,9 +58,8 @@ def _totals(customers: pl.DataFrame, by: str) -> dict[str, Section]:
     }
 
 
-def _actions(customers: pl.DataFrame) -> Section:
-    totals = _totals(customers, "action")
-    groups = [{"action": action} | totals[action] for action in ACTIONS if action in totals]
+def actions_section(by_action: dict[str, Section]) -> Section:
+    groups = [{"action": action} | by_action[action] for action in ACTIONS if action in by_action]
     return {
         "groups": groups,
         "answer": listing(

@@ -40,11 +40,13 @@ class Demand:
     """The response to an offer, as the choice of rewards needs it."""
 
     verdict: str
-    log_odds: Floats  # (customers,) of buying within the window from today, with no offer
-    sensitivity: Floats  # (tiers,) log-odds per unit of offer
+    log_odds: Floats | None  # (customers,) of buying within the window from today, with no offer
+    sensitivity: Floats  # (tiers,) per unit of offer: log-odds or, without those, log purchases
     lasting: float  # share of the added purchases that is not merely brought forward, 0 to 1
     sensitivity_draws: Floats  # (draws, tiers) from the estimate's sampling distribution
     lasting_draws: Floats  # (draws,) paired with `sensitivity_draws`
     lasting_is_measured: bool  # False while three windows have not passed since the offers
     offer_range: tuple[float, float]  # lowest and highest offer observed
     window: int  # days
+    bend: float = 0.0  # an offer r acts as r + bend × hump(r)
+    bend_draws: Floats | float = 0.0  # (draws,) paired with `sensitivity_draws`

@@ -29,6 +29,9 @@ from regulars.pipeline.single import add_forecast
 from regulars.pipeline.tiers import PresentLadder, present_rewards, read_present, tier_shop
 from regulars.tables import Shop
 
+_UNSETTLED = ("uncertain", "inconclusive", "untested", "too early")
+"""Reasons for keeping the rewards that a further test could remove."""
+
 
 def run(orders: Source = None, **options: Any) -> Result:
     """A forecast for each customer, a tier ladder, the response to offers and advice on rewards.
@@ -49,6 +52,10 @@ def _run(present_ladder: PresentLadder | None, answers: Answers) -> Result:
     demand = _add_response(answers, tiers)
     with answers.unless_unsupported("rewards"):
         _add_rewards(answers, tiers, present, demand)
+    is_unsettled = answers.summary.get("rewards", {}).get("reason") in _UNSETTLED
+    if is_unsettled or demand is None or demand.verdict != "measured":
+        with answers.unless_unsupported("experiment"):
+            _add_experiment(answers)
     finish_list(answers, present)
     return answers.result()
 
@@ -62,18 +69,21 @@ def add_tiers(answers: Answers) -> Tiering:
 
 
 def _add_response(answers: Answers, tiers: Tiering) -> Demand | None:
-    """Measure the response, or else size the experiment that would."""
-    shop, settings, demand = answers.shop, answers.settings, None
-    options = settings[ResponseShopOptions], settings[ResponseOptions]
+    options, demand = (
+        (answers.settings[ResponseShopOptions], answers.settings[ResponseOptions]),
+        None,
+    )
     with answers.unless_unsupported("response"), progress.step("Measuring the response"):
-        stage, demand = response_shop(shop, tiers, *options, answers.seed)
+        stage, demand = response_shop(answers.shop, tiers, *options, answers.seed)
         answers.add("response", stage)
-    if demand is None or demand.verdict != "measured":
-        with answers.unless_unsupported("experiment"):
-            margin, window = settings[MarginOptions].margin, options[0].offer_window
-            plan = size_shop_experiment(shop, ExperimentOptions(), margin, window)
-            answers.summary["experiment"] = plan
     return demand
+
+
+def _add_experiment(answers: Answers) -> None:
+    """Size the test that would settle the rewards."""
+    margin, window = answers.settings[MarginOptions].margin, answers.settings[ResponseShopOptions]
+    plan = size_shop_experiment(answers.shop, ExperimentOptions(), margin, window.offer_window)
+    answers.summary["experiment"] = plan
 
 
 def _add_rewards(answers: Answers, tiers: Tiering, present: Floats, demand: Demand | None) -> None:
@@ -96,6 +106,7 @@ def _add_rewards(answers: Answers, tiers: Tiering, present: Floats, demand: Dema
         *(tiers.names, tier, spend, present, buying, demand, margin, options, answers.seed),
         ids=answers.shop.ids,
         horizon=horizon,
+        currency=answers.shop.currency,
     )
     answers.add("rewards", stage)
 

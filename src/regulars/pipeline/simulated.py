@@ -31,7 +31,9 @@ def demo(**options: Any) -> Result:
     size, seed = settings[SimulationOptions].size, settings[CommonOptions].seed
     with progress.step("Simulating a shop"):
         shop = simulate_shop(ShopDesign(size=size, seed=seed))
-    result = run(**shop.tables, margin=shop.design.margin, randomised=True, seed=seed)
+    result = run(
+        **shop.tables, margin=shop.design.margin, randomised=True, currency="USD", seed=seed
+    )
     data = {f"data/{name}": table for name, table in shop.tables.items()}
     summary = result.summary | {"command": "demo", "simulated": _said("shop", size, shop.truth)}
     return replace(result, settings=settings, summary=summary, tables={**result.tables, **data})

@@ -72,7 +72,7 @@ def _experiment(answers: Answers) -> Result:
         settings[ResponseShopOptions].offer_window,
     )
     summary = {"input": answers.summary["input"], "experiment": plan}
-    return Result(settings, summary, {"offers": offers, **answers.tables})
+    return Result(settings, summary, {"offers": offers, "left_out": answers.read.left_out})
 
 
 def fit_tiers(table: Source = None, **options: Any) -> Result:
@@ -102,10 +102,11 @@ def _response(read: LoadedTable, settings: Settings) -> Result:
 
 
 def table_result(settings: Settings, read: LoadedTable, name: str, stage: Stage[Any]) -> Result:
+    tables = {} if stage.columns is None else {"customers": stage.columns}
     return Result(
         settings,
         {"input": read.account, name: stage.summary},
-        {} if stage.columns is None else {"customers": stage.columns},
+        tables | {"left_out": read.left_out},
         None if settings.command == "score" else stored(name, **{name: stage.model}),
     )
 

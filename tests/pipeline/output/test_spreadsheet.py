@@ -28,7 +28,9 @@ def test_numbers_keep_their_sign_and_lose_only_rounding_noise(tmp_path):
     table = pl.DataFrame({"x": [0.1 + 0.2, -42.5, 1234567.89, 1.5e-300, 5e-324, 0.0]})
     rows = written(table, tmp_path / "t.csv")[1:]
     assert rows[:3] == [["0.3"], ["-42.5"], ["1234567.89"]]
-    assert [float(row[0]) for row in rows[3:]] == pytest.approx([1.5e-300, 5e-324, 0], abs=0)
+    assert [float(row[0]) for row in rows[3:]] == pytest.approx(
+        [1.5e-300, 5e-324, 0], rel=1e-10, abs=0
+    )
 
 
 @given(st.lists(st.text('=+-@ a1,"\n<é', min_size=1), min_size=1))

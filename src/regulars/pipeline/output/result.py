@@ -12,7 +12,7 @@ import polars as pl
 
 from regulars import progress
 from regulars.options.common import CommonOptions
-from regulars.pipeline.output.folder import Writer, write_folder
+from regulars.pipeline.output.folder import Writer, output_folder, write_folder
 from regulars.pipeline.output.model_file import plain
 from regulars.pipeline.output.spreadsheet import write_table
 from regulars.pipeline.settings import Settings
@@ -54,32 +54,38 @@ class Result:
         """Each chart of the report as a Plotly figure, by name."""
         from regulars.report.page import figures
 
-        return figures(self.summary)
+        return figures(self._shown)
 
     def report(self) -> str:
         """The report as one HTML page."""
         from regulars.report.page import page
 
-        return page(self.summary)
+        return page(self._shown)
 
     def save(self, folder: str | os.PathLike[str] = "regulars-out") -> list[Path]:
         """Write all the files or none of them, and return their paths."""
-        options = self.settings[CommonOptions]
+        place, wants_report = output_folder(folder), self.settings[CommonOptions].report
         texts = {"summary.json": as_json(self.summary), **self.files}
         if self.model:
             texts["model.json"] = as_json(self.model)
         texts["options.toml"] = self.settings.record()
         with progress.step("Writing"):
-            if options.report and self.settings.command not in _WITHOUT_REPORT:
+            if wants_report and self.settings.command not in _WITHOUT_REPORT:
                 texts = {"report.html": self.report()} | texts
-            writers: dict[str, Writer] = {
-                f"{name}.{options.format}": partial(write_table, table)
-                for name, table in self.tables.items()
-            }
+            writers = self._table_writers()
             for name, text in texts.items():
                 writers[name] = partial(Path.write_text, data=text, encoding="utf-8", newline="")
-            write_folder(Path(folder), writers, (*self.settings.paths, *self.also_read))
-        return [Path(folder, name) for name in writers]
+            write_folder(place, writers, (*self.settings.paths, *self.also_read))
+        return [place / name for name in writers]
+
+    def _table_writers(self) -> dict[str, Writer]:
+        ending = self.settings[CommonOptions].format
+        return {f"{name}.{ending}": partial(write_table, t) for name, t in self.tables.items()}
+
+    @property
+    def _shown(self) -> dict[str, Any]:
+        """The summary that the charts are drawn from."""
+        return self.summary
 
     def __repr__(self) -> str:
         return "\n\n".join(
@@ -89,7 +95,8 @@ class Result:
     def _repr_html_(self) -> str:
         from regulars.report.page import notebook
 
-        return notebook(self.summary, self.customers)
+        customers = self.customers if isinstance(self.customers, pl.DataFrame) else None
+        return notebook(self._shown, customers)
 
 
 def as_json(contents: dict[str, Any]) -> str:

@@ -14,9 +14,10 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
     """Parquet holds the exact values. In CSV, text that would run as a formula is guarded."""
     if path.suffix == ".parquet":
         try:
-            return table.write_parquet(path)
+            table.write_parquet(path)
         except pl.exceptions.ComputeError as error:  # how Polars reports a full disk here
             raise OSError(str(error).rpartition(": ")[2]) from error
+        return
     names = pl.select(_as_text(pl.lit(pl.Series(table.columns, dtype=pl.String)))).to_series()
     text = table.select(cs.string(include_categorical=True) | cs.enum())
     risky = [column.name for column in text if _values(column).str.contains(_FORMULA).any()]
