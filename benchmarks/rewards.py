@@ -1,6 +1,8 @@
 """Speed of the reward optimiser, and what its advice truly earns on simulated shops."""
 
 import itertools
+from contextlib import contextmanager, nullcontext
+from unittest.mock import patch
 
 import numpy as np
 
@@ -8,11 +10,13 @@ import regulars
 from benchmarks.measure import arguments, table, timed
 from regulars.simulation.shop import ShopDesign, simulate_shop
 
+STRAIGHT = "the lift is a straight line"
 SHOPS = {
     "a reward pays": {},
     "a reward pays well": {"sensitivity": 6.0},
     "it pays only higher tiers": {"sensitivity": (1.5, 4.0, 6.0)},
     "30% brought forward": {"sensitivity": 6.0, "brought_forward": 0.3},
+    STRAIGHT: {"sensitivity": 7.0},
     "one size of offer": {"offers": (0.0, 0.2)},
     "a reward barely pays": {"sensitivity": 3.2},
     "no response": {"sensitivity": 0.0},
@@ -69,6 +73,18 @@ def speed(quick):
     table(title, ["influence", "shared limits", "median ms", "slowest ms", "proved best"], rows)
 
 
+@contextmanager
+def straight_lift():
+    """Shops simulated within have a lift of 1 + sensitivity × offer, which no fitted curve is."""
+
+    def lift(design, tier, offer):
+        return 1 + design.sensitivity * offer
+
+    shop = "regulars.simulation.shop"
+    with patch(f"{shop}.rate_lift", lift), patch(f"{shop}.buying.rate_lift", lift):
+        yield
+
+
 def advised(shop):
     tables = dict(shop.tables)
     options = {"margin": shop.design.margin, "randomised": True, "report": False}
@@ -87,24 +103,30 @@ def possible_gain(shop):
     return (profits.max(axis=1) - profits[:, 0]).sum()
 
 
+def trials(planted, seeds):
+    """Changes advised, shares earned of the best gain, and intervals that held the true gain."""
+    changes, shares, held = 0, [], 0
+    for seed in range(seeds):
+        shop = simulate_shop(ShopDesign(size=50_000, seed=seed, **planted))
+        result = advised(shop)
+        summary, gain = result.summary["rewards"], true_gain(shop, result)
+        if (possible := possible_gain(shop)) > 1e-6:
+            shares.append(gain / possible)
+        if summary["recommendation"] == "change":
+            changes += 1
+            # Intervals take the forecast as given, so the true gain is put on its scale.
+            gain *= summary["present_objective"] / (shop.profit(result.customers) - gain)
+            stated = summary["versus_present"]["gain"]
+            held += stated["low"] <= gain <= stated["high"]
+    earned = [f"{np.mean(shares):.1%}", f"{min(shares):.1%}"] if shares else ["none pays", ""]
+    return [f"{changes}/{seeds}", *earned, f"{held}/{changes}" if changes else ""]
+
+
 def advice(quick):
     rows = []
     for name, planted in SHOPS.items():
-        changes, shares, covered = 0, [], 0
-        for seed in range(seeds := 1 if quick else 5):
-            shop = simulate_shop(ShopDesign(size=50_000, seed=seed, **planted))
-            result = advised(shop)
-            summary, gain = result.summary["rewards"], true_gain(shop, result)
-            if (possible := possible_gain(shop)) > 1e-6:
-                shares.append(gain / possible)
-            if summary["recommendation"] == "change":
-                changes += 1
-                # Intervals take the forecast as given, so the true gain is put on its scale.
-                gain *= summary["present_objective"] / (shop.profit(result.customers) - gain)
-                stated = summary["versus_present"]["gain"]
-                covered += stated["low"] <= gain <= stated["high"]
-        earned = [f"{np.mean(shares):.1%}", f"{min(shares):.1%}"] if shares else ["none pays", ""]
-        rows.append([name, f"{changes}/{seeds}", *earned, f"{covered}/{changes}" * bool(changes)])
+        with straight_lift() if name == STRAIGHT else nullcontext():
+            rows.append([name, *trials(planted, 1 if quick else 5)])
     header = ["shop", "advised a change", "share of the best gain", "worst", "interval held"]
     table("Advice of run on simulated shops of 50,000 customers", header, rows)
 

@@ -81,6 +81,12 @@ def _climb(problem: Problem, start: Floats, ends: Floats) -> Floats:
         up, down = (np.clip(x + side * steps, low, high).T for side in (1, -1))
         return np.asarray((totals(up) - totals(down)) / np.maximum(np.diag(up - down), 1e-300))
 
+    def loss(x: Floats) -> float:
+        return -float(totals(x)[0])
+
+    def loss_slopes(x: Floats) -> Floats:
+        return np.asarray(-slopes(x)[0])
+
     rules: list[LinearConstraint | NonlinearConstraint] = []
     if problem.limits:
         # Half the slack keeps the two sides of an equality from looking incompatible.
@@ -90,9 +96,9 @@ def _climb(problem: Problem, start: Floats, ends: Floats) -> Floats:
         cost, rise = lambda x: totals(x)[1:], lambda x: slopes(x)[1:]
         rules.append(NonlinearConstraint(cost, -np.inf, problem.budget / size, jac=rise))
     top = minimize(
-        lambda x: -float(totals(x)[0]),
+        loss,
         start / unit,
-        jac=lambda x: -slopes(x)[0],
+        jac=loss_slopes,
         method="SLSQP",
         bounds=Bounds(low, high),
         constraints=rules,

@@ -50,7 +50,8 @@ class Response:
         felt = reward + self.bend[..., None] * hump(reward, *self.offer_range)
         shift = np.clip(self.sensitivity[tier, ..., None] * felt, -200, 200)
         odds, lasting = np.exp(log_odds), self.lasting[..., None]
-        return 1 - lasting + np.log1p(odds * np.exp(shift)) * (lasting / np.log1p(odds))
+        rate: Floats = np.log1p(odds * np.exp(shift)) / np.log1p(odds)
+        return 1 - lasting + lasting * rate
 
 
 @dataclass(frozen=True)

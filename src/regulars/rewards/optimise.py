@@ -58,9 +58,9 @@ def _contradictory(problem: Problem) -> bool:
     if not problem.spanning.any():
         return False
 
-    from scipy.optimize import linprog
+    from scipy.optimize import Bounds, LinearConstraint, milp
 
     unit = problem.programme.list_price
-    ends = [(prices[0] / unit, prices[-1] / unit) for prices in problem.choices]
-    bounds = (problem.bounds + problem.price_slack) / unit
-    return bool(linprog(np.zeros(len(ends)), problem.rows, bounds, bounds=ends).status == 2)
+    low, high = np.transpose([prices[[0, -1]] / unit for prices in problem.choices])
+    rules = LinearConstraint(problem.rows, ub=(problem.bounds + problem.price_slack) / unit)
+    return milp(np.zeros(len(low)), bounds=Bounds(low, high), constraints=rules).status == 2

@@ -78,8 +78,10 @@ class Problem:
         """Even steps over the selling range, and ever larger ones over the rest."""
         low, last = self.selling_range
         high = np.max(self.choices[: self.continuous])
-        rest = low + np.geomspace(last - low, high - low, steps // 4) if high > last else []
-        return np.unique(np.r_[np.linspace(low, last, steps + 1), rest[1:-1], high])
+        grid = np.linspace(low, last, steps + 1)
+        if high > last:
+            grid = np.r_[grid, low + np.geomspace(last - low, high - low, steps // 4)[1:-1], high]
+        return np.unique(grid)
 
     def affords(self, cost: Floats) -> Bools:
         return cost <= (np.inf if self.budget is None else self.budget * (1 + ROUNDING) + ROUNDING)

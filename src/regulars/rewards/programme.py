@@ -71,7 +71,7 @@ def present_units(scenario: Scenario, programme: Programme) -> Floats:
     if scenario.demand != "fitted":
         return programme.sold(scenario.list_price * (1 - present_rewards(scenario)))
     sales = [sum(group.sales for group in tier.groups) for tier in scenario.tier]
-    return np.array(sales) / scenario.list_price
+    return np.asarray(np.divide(sales, scenario.list_price))
 
 
 def _times(customers: float, curve: Curve) -> Curve:

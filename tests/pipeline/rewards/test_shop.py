@@ -23,7 +23,7 @@ NONE = np.zeros(SIZE)
 
 
 def response(sensitivity, error=0.1, lasting=1.0, **keys):
-    """Counted in purchases unless `log_odds` is given. Draws are evenly spread about the estimate."""
+    """Counted in purchases unless `log_odds` is given. The interval is ± `error`."""
     sensitivity = np.broadcast_to(sensitivity, 3).astype(float)
     demand = Demand(
         verdict="measured",

@@ -3,7 +3,7 @@
 import pytest
 
 import regulars
-from benchmarks.rewards import advised, possible_gain, true_gain
+from benchmarks.rewards import advised, possible_gain, straight_lift, true_gain
 from regulars.simulation.shop import ShopDesign, simulate_shop
 
 
@@ -19,6 +19,14 @@ def test_plan_earns_nine_tenths_of_the_best_gain_and_its_scenario_repeats_it(tmp
     result.save(tmp_path)
     again = regulars.plan_rewards(tmp_path / "scenario.toml").summary["rewards"]
     assert again["tiers"] == result.summary["rewards"]["tiers"]
+
+
+def test_lift_that_flattens_is_seen_as_a_bend_and_not_overpaid():
+    with straight_lift():
+        shop = shop_of(sensitivity=9.0)
+        result = advised(shop)
+        assert result.summary["rewards"]["bend"] > 0.25
+        assert true_gain(shop, result) >= 0.95 * possible_gain(shop)
 
 
 @pytest.mark.parametrize("planted", [{"sensitivity": 2.0}, {"brought_forward": 1.0}], ids=str)

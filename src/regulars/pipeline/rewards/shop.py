@@ -161,8 +161,9 @@ def _with_response(scenario: Scenario, demand: Demand) -> Scenario:
     its interval runs from none to all. A cut can then be advised, but no rise."""
     lasting = round(float(demand.lasting), 4) if demand.lasting_is_measured else None
     count = len(demand.lasting_draws)
+    none_or_all: Floats = np.resize([0.0, 1.0], count)
     draws = Draws(
-        lasting=_kept(np.arange(count) % 2.0 if lasting is None else demand.lasting_draws),
+        lasting=_kept(none_or_all if lasting is None else demand.lasting_draws),
         bend=_kept(np.broadcast_to(demand.bend_draws, count)),
         sensitivity=tuple(_kept(values) for values in demand.sensitivity_draws.T),
     )

@@ -106,7 +106,7 @@ def _curve_rewards(scenario: Scenario, marked: list[float]) -> Floats:
         prices = np.linspace(*scenario.price_range, _CURVE_POINTS)
         rewards = np.union1d(rewards, 1 - prices / scenario.list_price)
     thinned = rewards[:: -(-len(rewards) // _CURVE_POINTS)]
-    return np.union1d(thinned.round(12), np.round([rewards[-1], *marked], 12)) + 0.0
+    return np.unique(np.r_[thinned, rewards[-1], marked].round(12) + 0.0)
 
 
 def _what_if_grid(accounts: Accounts, advice: Advice) -> Section:

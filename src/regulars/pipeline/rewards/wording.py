@@ -236,7 +236,7 @@ def _notes(figures: Section, scenario: Scenario, advice: Advice) -> Iterator[str
 def _influence(figures: Section) -> Iterator[str]:
     """How the plan moves under the strongest influence tried, if the scenario's own is weaker."""
     plans = [plan for plan in figures["what_if_grid"]["plans"] if plan["sensitivity"] is None]
-    strongest = max(plans, key=lambda plan: plan["influence"] or 0, default={})
+    strongest: Section = max(plans, key=lambda plan: plan["influence"] or 0, default={})
     influence = strongest.get("influence") or 0
     if influence > max(tier["influence"] for tier in figures["tiers"]):
         opening = f"What-if: were the influence of higher tiers' rewards {influence:g}, the plan"
