@@ -26,9 +26,10 @@ def test_demo_recovers_the_planted_ladder(demo):
 
 
 def test_demo_recovers_the_planted_sensitivity(demo):
-    response, planted = demo.summary["response"], demo.summary["simulated"]["truth"]["sensitivity"]
+    response, truth = demo.summary["response"], demo.summary["simulated"]["truth"]
+    found = response["purchases"]["sensitivity"]
     assert response["verdict"] == "measured"
-    assert response["sensitivity"]["low"] < planted < response["sensitivity"]["high"]
+    assert found["low"] < truth["purchase_sensitivity"] < found["high"]
 
 
 def test_demo_forecast_covers_the_truth(demo):

@@ -33,7 +33,7 @@ class SimulatedShop:
         return {
             "margin": design.margin,
             "ladder": [{"name": n, "requires": r} for n, r in zip(TIER_NAMES, needs, strict=True)],
-            "sensitivity": design.sensitivity,
+            "purchase_sensitivity": design.sensitivity,
             "brought_forward": design.brought_forward,
             "active_customers": self.customers["active"].sum(),
             "expected_purchases": self.customers["expected_purchases"].sum(),

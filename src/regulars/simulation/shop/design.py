@@ -38,7 +38,7 @@ class ShopDesign:
     offer_window: int = 30
     sensitivity: float | tuple[float, float, float] = 4.0
     """An offer r multiplies the purchase rate by exp(sensitivity · r); one value or one a tier.
-    While few buy within a window, this is also the log-odds of buying per unit of offer."""
+    The log-odds of buying at all within a window move somewhat more."""
     brought_forward: float = 0.0
     """Share of an offer's added purchases that are taken from the next two windows."""
 
