@@ -85,6 +85,16 @@ def test_the_planted_response_and_its_lasting_share_are_recovered(brought_forwar
     assert demand.sensitivity == pytest.approx([4, 4, 4], abs=0.55)
 
 
+@pytest.mark.parametrize("coupon", ["random", "aimed"])
+def test_a_shop_too_large_to_hold_at_once_gets_the_same_answer(coupon, monkeypatch):
+    shop, *_ = simulated(ShopDesign(size=10_000, coupon=coupon))
+    whole, _ = respond(shop)
+    monkeypatch.setattr("regulars.pipeline.response.eve.BLOCK", 2_500)
+    in_blocks, _ = respond(shop)
+    assert in_blocks["verdict"] == whole["verdict"]
+    assert in_blocks["sensitivity"] == pytest.approx(whole["sensitivity"], abs=0.25)
+
+
 def test_the_lasting_share_waits_for_three_windows():
     section, demand = respond(simulated(ShopDesign(size=4_000, coupon_days_ago=89))[0])
     assert section["verdict"] == "measured"

@@ -24,7 +24,9 @@ class Timeline:
     @classmethod
     def of(cls, customer: Ints, day: Ints, customers: int) -> "Timeline":
         counts = np.bincount(customer, minlength=customers)
-        return cls(np.sort(_line(customer, day)), np.cumsum(counts) - counts)
+        line = _line(customer, day)
+        line.sort()
+        return cls(line, np.cumsum(counts) - counts)
 
     def before(self, customer: Ints, day: Ints) -> Ints:
         """The place of the customer's first event on or after the day."""
@@ -38,7 +40,9 @@ class Timeline:
 
 
 def _line(customer: Ints, day: Ints) -> Ints:
-    return (customer.astype(np.int64) << 32) + day
+    line = np.left_shift(customer, 32, dtype=np.int64)
+    line += day
+    return np.asarray(line)
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,8 @@ class Past:
             "how overdue their next purchase was": silence * (purchases - 1) / (age - silence + 30),
         }
         if self.spent is not None:
-            spent, latest = np.maximum(self.spent[now] - self.spent[[first, now - 1],], 0).round(2)
+            since = np.array([first, now - 1])
+            spent, latest = np.maximum(self.spent[now] - self.spent[since], 0).round(2)
             found["their spend"] = spent
             found["the size of their orders"] = spent / purchases
             found["the size of their last order"] = latest
@@ -96,9 +101,8 @@ class Past:
         if log := self.activity:
             now = log.before(customer, day)
             for span, days in (("week", 7), ("month", 30), ("year", 365)):
-                found[f"their activity in the {span} before"] = now - log.before(
-                    customer, day - days
-                )
+                actions = now - log.before(customer, day - days)
+                found[f"their activity in the {span} before"] = actions
         measures = {name: np.log(values + 1.0) for name, values in found.items()}
         measures["whether they had just bought"] = (silence <= window) * 1.0
         measures["whether they had lapsed"] = np.minimum(silence, 365) / 365

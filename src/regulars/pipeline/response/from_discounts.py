@@ -8,16 +8,17 @@ import numpy as np
 import polars as pl
 
 from regulars import history
-from regulars.arrays import Floats
+from regulars.arrays import Floats, Ints
 from regulars.phrases import count
 from regulars.pipeline.columns import column
 from regulars.pipeline.handover import Demand, Section
 from regulars.pipeline.response.declared import offer_cells
 from regulars.pipeline.response.earlier import Past
+from regulars.pipeline.response.eve import on_the_eve
 from regulars.pipeline.response.section import describe
 from regulars.pipeline.response.study import Study
 from regulars.response.discounts import discount_levels, rule_behind
-from regulars.response.keenness import coarse, fit_keenness
+from regulars.response.keenness import coarse
 from regulars.response.rows import Rows, quantile_bins
 from regulars.response.verdict import Doubt, find_response
 
@@ -41,29 +42,21 @@ def from_discounts(study: Study, amount: Floats, discount: Floats) -> tuple[Sect
         return study.unknown(Doubt("one discount", count(study.window, "day"))), None
 
     tier = study.tiering.on(start - 1)[customer]
-    known = study.known_before(past, customer, day, tier)
+    occasions = study.occasions(past, customer, day, tier)
     has_earlier = order > past.purchases.starts[customer[bought]]
     rules = {
         "the size of the basket": price[order],
         "the date": shop.purchases.day[order],
         "their tier": tier[bought],
         "a standing reward": np.where(has_earlier, rate[order - 1].round(2), np.nan),
-    } | {name: values[bought] for name, values in known.items()}
+    } | occasions.known(np.flatnonzero(bought))
     if rule := rule_behind(offer[bought], rules):
         return study.unknown(Doubt("rule", rule)), None
 
-    drivers = [pl.Series("tier", tier)]
-    if names := options.offer_depends_on:
-        features = (
-            history.features(shop, start - 1)
-            .with_columns(shop.traits.get_columns() if shop.traits is not None else [])[customer]
-            .with_columns(drivers)
-        )
-        drivers = [column(features, name, "--offer-depends-on") for name in names]
-    cell, cells = offer_cells(drivers)
+    cell, cells = offer_cells(_drivers(study, customer, tier, start - 1))
     fitted = study.fitted_tiers(tier)
-    keenness = fit_keenness(list(known.values()), bought, np.random.default_rng(study.seed))
-    score = coarse(keenness.held_out(list(known.values())))
+    eve = on_the_eve(occasions, bought, np.random.default_rng(study.seed))
+    score = coarse(eve.score)
     finding = find_response(
         Rows.of(bought, offer, score[:, None], cell, fitted.place[tier]),
         cells,
@@ -77,4 +70,14 @@ def from_discounts(study: Study, amount: Floats, discount: Floats) -> tuple[Sect
     section = describe(finding, options.method, fitted.names)
     if finding.verdict == "unknown":
         return section, None
-    return section, study.demand(finding, fitted, past, keenness)
+    return section, study.demand(finding, fitted, past, eve.keenness)
+
+
+def _drivers(study: Study, customer: Ints, tier: Ints, eve: int) -> list[pl.Series]:
+    """What the offers depend on: the tier, unless other measures or traits are named."""
+    shop, names = study.shop, study.options.offer_depends_on
+    if not names:
+        return [pl.Series("tier", tier)]
+    traits = [] if shop.traits is None else shop.traits.get_columns()
+    table = history.features(shop, eve).with_columns(traits)[customer].with_columns(tier=tier)
+    return [column(table, name, "--offer-depends-on") for name in names]

@@ -1,15 +1,14 @@
 """The response from a file of offers: a row is an offer, its outcome a purchase in its window."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
-from regulars.arrays import Bools, Floats
+from regulars.arrays import Bools, Ints
 from regulars.phrases import count
 from regulars.pipeline.handover import Demand, Section
 from regulars.pipeline.response import wording
 from regulars.pipeline.response.earlier import LAST_YEAR, Past, tiers_before
+from regulars.pipeline.response.eve import Eve, on_the_eve
 from regulars.pipeline.response.section import describe, interval
 from regulars.pipeline.response.study import Fitted, Study
 from regulars.pipeline.response.windows import Windows, offer_windows
@@ -18,7 +17,7 @@ from regulars.response.by_tier import DRAWS
 from regulars.response.checks import FEWEST_SAMPLED
 from regulars.response.counts import Counted, Purchased, count_response, inflation
 from regulars.response.discounts import rule_behind
-from regulars.response.keenness import Keenness, coarse, fit_keenness
+from regulars.response.keenness import coarse
 from regulars.response.rows import Rows, quantile_bins
 from regulars.response.verdict import Doubt, find_response
 
@@ -42,23 +41,23 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
         past.purchases.before(customer, day + k * study.window) for k in (0, 1, 3)
     )
     bought, contrast = closes > opens, centred(offer, kept.stratum)
-    if bought.sum() < FEWEST_SAMPLED:
-        return study.unknown(Doubt("few buyers", count(int(bought.sum()), "offer"))) | account, None
-    took = bought & (offer > 0)
-    if (shop.purchases.day[opens[took]] == day[took]).sum() > _AT_CHECKOUT * (offer > 0).sum():
-        return study.unknown(Doubt("at checkout")) | account, None
+    if doubt := _unusable(kept, bought, shop.purchases.day[opens[bought]]):
+        return study.unknown(doubt) | account, None
 
     tier, staleness = tiers_before(shop, study.tiering, customer, day)
-    known = study.known_before(past, customer, day, tier)
-    eve = _eve(known, kept, contrast, bought, rng)
-    if eve.balance.worst and (rule := rule_behind(offer, {"their tier": tier} | known)):
+    occasions = study.occasions(past, customer, day, tier)
+    eve = on_the_eve(occasions, bought, rng, _seasons(day), contrast)
+    balance, measures = _balance(kept, eve), {"their tier": tier[eve.sample]} | eve.known
+    if balance.worst and (rule := rule_behind(offer[eve.sample], measures)):
         return study.unknown(Doubt("rule", rule)) | account, None
-    peer = quantile_bins(eve.score, min(1 + len(day) // _ROWS_PER_PEER_GROUP, _MOST_PEER_GROUPS))
+
+    score = coarse(eve.score)
+    peer = quantile_bins(score, min(1 + len(day) // _ROWS_PER_PEER_GROUP, _MOST_PEER_GROUPS))
     # With the mean offer of each stratum as a feature, only differences within strata count.
-    x = np.column_stack([eve.score, coarse(offer - contrast, np.ptp(offer) / 100)])
+    x = np.column_stack([score, coarse(offer - contrast, np.ptp(offer) / 100)])
     fitted = study.fitted_tiers(tier)
     tier = fitted.place[tier]
-    doubts = [Doubt("unlike arms", eve.balance.worst)] if eve.balance.worst else []
+    doubts = [Doubt("unlike arms", balance.worst)] if balance.worst else []
     finding = find_response(
         Rows.of(bought, offer, x, tier=tier),
         method=options.method,
@@ -68,7 +67,7 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
         inflation=inflation(contrast * centred(bought, peer), customer),
         seed=study.seed,
     )
-    section = describe(finding, options.method, fitted.names, eve.balance) | account
+    section = describe(finding, options.method, fitted.names, balance) | account
     notes = section["notes"]
     notes += [f"Left out {count(rows, 'offer')}: {why}." for why, rows in kept.left_out.items()]
     if staleness:
@@ -89,29 +88,25 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
     return section, _counted_demand(finding.verdict, counted, fitted, study.window)
 
 
-@dataclass(frozen=True)
-class _Eve:
-    """How the customers stood on the eve of their offers."""
+def _unusable(kept: Windows, bought: Bools, purchase_day: Ints) -> Doubt | None:
+    """`purchase_day` (buyers,) is that of each buyer's first purchase in the window."""
+    if len(purchase_day) < FEWEST_SAMPLED:
+        return Doubt("few buyers", count(len(purchase_day), "offer"))
+    is_offered = kept.offer > 0
+    at_once = (purchase_day == kept.day[bought]) & is_offered[bought]
+    return Doubt("at checkout") if at_once.sum() > _AT_CHECKOUT * is_offered.sum() else None
 
-    keenness: Keenness
-    score: Floats  # (rows,) with the season of the offer
-    balance: Balance
+
+def _seasons(day: Ints) -> list[Bools]:
+    """A flag for each stretch of dates but the first."""
+    season = quantile_bins(day, min(1 + len(day) // _ROWS_PER_SEASON, _MOST_SEASONS))
+    return [season == k for k in range(1, season.max() + 1)]
 
 
-def _eve(
-    known: dict[str, Floats],
-    kept: Windows,
-    contrast: Floats,
-    bought: Bools,
-    rng: np.random.Generator,
-) -> _Eve:
-    season = quantile_bins(kept.day, min(1 + len(bought) // _ROWS_PER_SEASON, _MOST_SEASONS))
-    columns = [*known.values(), *(season == k for k in range(1, season.max() + 1))]
-    keenness = fit_keenness([*columns, contrast], bought, rng)
-    score = keenness.held_out(columns)
-    keen = {"how likely they were to buy": score, LAST_YEAR: known[LAST_YEAR]}
-    balance = check_balance(kept.offer, known | keen, kept.stratum, keen=keen)
-    return _Eve(keenness, coarse(score), balance)
+def _balance(kept: Windows, eve: Eve) -> Balance:
+    rows = eve.sample
+    keen = {"how likely they were to buy": eve.score[rows], LAST_YEAR: eve.known[LAST_YEAR]}
+    return check_balance(kept.offer[rows], eve.known | keen, kept.stratum[rows], keen=keen)
 
 
 def _counted_demand(verdict: str, counted: Purchased, fitted: Fitted, window: int) -> Demand:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulars.arrays import Floats, Ints
+from regulars.arrays import Ints
 from regulars.options.declare import Shares
 from regulars.options.response import ResponseOptions
 from regulars.pipeline.handover import Demand, Section, Tiering
 from regulars.pipeline.response.earlier import Past
+from regulars.pipeline.response.eve import Occasions
 from regulars.pipeline.response.section import describe
 from regulars.response.by_tier import DRAWS
 from regulars.response.keenness import Keenness, shift_to
@@ -36,10 +37,8 @@ class Study:
     def unknown(self, doubt: Doubt) -> Section:
         return describe(Finding("unknown", (doubt,)), self.options.method)
 
-    def known_before(self, past: Past, customer: Ints, day: Ints, tier: Ints) -> dict[str, Floats]:
-        higher = list(enumerate(self.tiering.names))[1:]
-        flags = {f"being {name}": np.where(tier == k, 1.0, 0.0) for k, name in higher}
-        return past.measures(customer, day, self.window) | flags
+    def occasions(self, past: Past, customer: Ints, day: Ints, tier: Ints) -> Occasions:
+        return Occasions(past, self.tiering, self.window, customer, day, tier)
 
     def fitted_tiers(self, tier: Ints) -> Fitted:
         present = np.flatnonzero(np.bincount(tier))
@@ -53,12 +52,12 @@ class Study:
         tier_today = self.tiering.on(self.shop.today)
         everyone = np.arange(len(tier_today))
         tomorrow = np.full_like(everyone, self.shop.today + 1)
-        known = self.known_before(past, everyone, tomorrow, tier_today)
+        ahead = self.occasions(past, everyone, tomorrow, tier_today)
         without_offer = float(fit.curve(rows, np.zeros(1))[0])
         shift = shift_to(rows.x[:, 0], rows.count, without_offer)
         return Demand(
             verdict=finding.verdict,
-            log_odds=keenness.of(list(known.values())) + shift,
+            log_odds=ahead.scores(keenness, everyone) + shift,
             sensitivity=fit.tiers.mean[fitted.place],
             lasting=1.0,
             sensitivity_draws=fit.tiers.draws[:, fitted.place],
