@@ -29,7 +29,7 @@ from regulars.repurchase.trial import Trial
 from regulars.repurchase.uncertainty import Miss, log_variance
 
 BACKTESTS = 5
-_LEAST_WEIGHT = 0.08  # a lighter member is not worth fitting to everyone
+_LEAST_WEIGHT = 0.15  # a lighter member is not worth fitting to everyone
 _ROUGHLY = {"tolerance": 0.05, "stiffness": 0.3}
 
 
@@ -63,9 +63,9 @@ def fit_auto(
     if not replays:
         return Fitted(forecaster, leader, rows, prediction)
 
-    lens = Lens(_usual(record, candidates[0]), calendar)
+    lens = Lens(Usual.of(record, candidates[0].buying), calendar)
     lessons = [replay.lesson(weights, lens) for replay in replays]
-    recipe = learn_recipe(lessons, lens.usual)
+    recipe = learn_recipe(lessons, lens.usual, max(r.trial.days for r in replays) / horizon)
     correction = _for_today(recipe, lens, record, prediction)
     forecaster = msgspec.structs.replace(forecaster, correction=correction)
     # The level was learnt from these very misses, so only half of it is credited.
@@ -152,11 +152,6 @@ def _weights(replays: list[_Replay], candidates: list[Process], prior: Floats) -
     ):
         weights[0] = _LEAST_WEIGHT  # so that every shop's parameters have the same names
     return weights / weights.sum()
-
-
-def _usual(record: Record, plain: Process) -> Usual:
-    spend = None if record.mean_amount is None else float(np.log(record.mean_amount).mean())
-    return Usual(Rates(plain.buying.shape, plain.buying.scale), record.opened, spend)
 
 
 def _for_today(recipe: Recipe, lens: Lens, record: Record, model: Prediction) -> Correction:

@@ -5,7 +5,7 @@ Real customers speed up, slow down and come back, which a constant rate cannot s
     purchases = tilt · [(1 − share) · model · momentum + share · habit]
 
 Momentum compares a customer's recent purchases with their own long-run rate. Habit counts recent
-purchases and knows nothing of leaving. The tilt allows for age, spend and the shop's level.
+purchases and knows nothing of leaving. The tilt allows for age, spend, recent visits and the level.
 """
 
 from dataclasses import dataclass, replace
@@ -31,6 +31,12 @@ class Usual(Struct, frozen=True):
     buying: Rates
     opened: int  # the shop's first day
     log_spend: float | None
+    log_visits: float | None
+
+    @classmethod
+    def of(cls, record: Record, buying: Rates) -> "Usual":
+        spend, visits = (None if each is None else float(each.mean()) for each in _traits(record))
+        return cls(Rates(buying.shape, buying.scale), record.opened, spend, visits)
 
 
 class Correction(Struct, frozen=True):
@@ -52,7 +58,7 @@ class Correction(Struct, frozen=True):
 class Signals(NamedTuple):
     momentum: Floats  # (4, customers) 1, then recent over expected purchases for each memory
     habit: Floats  # (5, customers) a constant, the rate in each memory, and a keener one
-    traits: Floats  # (2, customers) log age and log spend, against the usual
+    traits: Floats  # (3, customers) logs of age, spend and recent visits, against the usual
 
 
 @dataclass(frozen=True)
@@ -76,15 +82,29 @@ class Lens:
         rate = (buying.shape + repeats) / (buying.scale + age)
         due = rate * (MEMORIES * -np.expm1(-ago / MEMORIES))[:, age]
         ones = np.ones(len(record))
-        spend = 0 * ones
-        if record.mean_amount is not None and self.usual.log_spend is not None:
-            spend = np.clip(np.log(record.mean_amount) - self.usual.log_spend, -2, 2)
+        spend, visits = (
+            0 * ones if own is None or usual is None else np.clip(own - usual, -2, 2)
+            for own, usual in zip(
+                _traits(record), (self.usual.log_spend, self.usual.log_visits), strict=True
+            )
+        )
         oldest = max(record.today - self.usual.opened, 0)
         return Signals(
             np.vstack([ones, (np.maximum(recent - fading[:, age], 0) + 1) / (due + 1)]),
             ahead * np.vstack([ones, recent / MEMORIES, recent[-1] ** _KEEN / MEMORIES[-1]]),
-            np.array([np.log(np.minimum((age + 30) / (oldest + 30), 1)), spend]),
+            np.array([np.log(np.minimum((age + 30) / (oldest + 30), 1)), spend, visits]),
         )
+
+
+def _traits(record: Record) -> tuple[Floats | None, Floats | None]:
+    """Logs of each customer's mean purchase and of their recent days of activity, where known."""
+    spend = visits = None
+    if record.mean_amount is not None:
+        spend = np.log(record.mean_amount)
+    if log := record.log:
+        faded = np.exp((log.day - log.last_day) / MEMORIES[-1, 0])
+        visits = np.log1p(np.bincount(log.customer, faded, len(record)))
+    return spend, visits
 
 
 def corrected(correction: Correction, signals: Signals, model: Outlook, most: int) -> Outlook:

@@ -24,7 +24,8 @@ class Question:
         end = self.horizon if self.discount is None else max(self.horizon, 15 / self.discount)
         near = np.linspace(0, self.horizon, min(self.horizon // 60, 12) + 2)[1:].round()
         marks = np.array([1, 3, 10, *WINDOWS, *(270 * 3.0 ** np.arange(10))])
-        return np.union1d(near[near > 0], marks[marks < 3 * end if self.discount else marks < end])
+        far = marks[marks < (3 * end if self.discount else end)]
+        return np.array(sorted({*near[near > 0], *far}))
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,8 @@ class Record:
 
     def only(self, kept: Bools) -> "Record":
         """These customers, numbered afresh. `kept` may cover people who have no purchase."""
-        number, rows = np.cumsum(kept) - 1, np.flatnonzero(kept[self.customer])
+        number, rows = np.empty(len(kept), dtype=np.int64), np.flatnonzero(kept[self.customer])
+        number[kept] = np.arange(np.count_nonzero(kept))
         schedule, log = self.schedule, self.log
         if schedule:
             own = kept[schedule.customer]
@@ -111,12 +112,17 @@ class Record:
         return replace(self, group=None).only(np.arange(len(self)) % step == 0)
 
     def in_pieces(self) -> Iterator[tuple[slice, "Record"]]:
-        """The purchases alone, of so few customers at a time that they fit the cache."""
+        """Purchases and log alone, of so few customers at a time that they fit the cache."""
         starts = np.append(self.starts, len(self.day))
         for piece in pieces(len(self), 16_384):
             own = slice(starts[piece.start], starts[piece.stop])
             amount = None if self.amount is None else self.amount[own]
-            yield piece, Record(self.today, self.customer[own] - piece.start, self.day[own], amount)
+            customer, log = self.customer[own] - piece.start, self.log
+            if log:
+                ends = np.array([piece.start, piece.stop], dtype=log.customer.dtype)
+                seen = slice(*np.searchsorted(log.customer, ends))
+                log = log._replace(customer=log.customer[seen] - piece.start, day=log.day[seen])
+            yield piece, Record(self.today, customer, self.day[own], amount, log=log)
 
     def summed(self, values: Floats) -> Floats:
         """Values of the purchases, summed for each customer."""

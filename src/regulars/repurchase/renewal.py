@@ -48,7 +48,8 @@ def purchases_until_tails(
     weight = widths * np.exp(log_density - log_density.max(axis=0))
     weight /= weight.sum(axis=0)
     expected = np.zeros_like(time / scale)
-    for share, chance in zip(weight, np.exp(log_chance), strict=True):
+    matters = weight.max(axis=1) > 1e-13
+    for share, chance in zip(weight[matters], np.exp(log_chance[matters]), strict=True):
         expected += share / chance * any_purchase(shape, scale / chance, time)
     return expected
 

@@ -56,7 +56,7 @@ class Recipe:
     """A correction in terms that hold on any day: shares of the total, and a factor on it."""
 
     shares: Floats  # (9,) of the momentum's rows, then the habit's
-    tilt: Floats  # (2,)
+    tilt: Floats  # (3,)
     level: float
     dispersion: float = 1.0
 
@@ -81,7 +81,8 @@ class Recipe:
         return np.array([forecasts.sum(axis=1), forecasts @ np.exp(self.tilt @ signals.traits)])
 
 
-def learn_recipe(lessons: Sequence[Lesson], usual: Usual) -> Recipe:
+def learn_recipe(lessons: Sequence[Lesson], usual: Usual, reach: float = 1) -> Recipe:
+    """`reach` is the length of the longest backtest, in horizons."""
     bought = [lesson.bought for lesson in lessons]
     # Each forecast is given the true total, so that the shares tell only who buys.
     forecasts = [_forecasts(lesson.signals, lesson.outlook.purchases) for lesson in lessons]
@@ -95,7 +96,8 @@ def learn_recipe(lessons: Sequence[Lesson], usual: Usual) -> Recipe:
     tilt = _tilt(lessons, [shares @ each for each in forecasts])
     miss = np.mean([lesson.miss for lesson in lessons])
     noise = np.mean([lesson.variance for lesson in lessons]) / 2  # the backtests overlap
-    recipe = Recipe(shares, tilt, float(np.exp(_LASTING * miss**3 / (miss**2 + noise))))
+    believed = _LASTING * min(2 * reach, 1) * miss**2 / (miss**2 + noise)
+    recipe = Recipe(shares, tilt, float(np.exp(believed * miss)))
     return Recipe(shares, tilt, recipe.level, _dispersion(lessons, recipe, usual))
 
 
@@ -153,7 +155,7 @@ def _tilt(lessons: Sequence[Lesson], forecasts: Sequence[Floats]) -> Floats:
             hessian -= (centred * tilted) @ centred.T * (seen.sum() / tilted.sum())
         return float(value), gradient, hessian
 
-    return maximise(objective, np.zeros(2), tolerance=1e-6).x
+    return maximise(objective, np.zeros(len(cases[0][0])), tolerance=1e-6).x
 
 
 def _dispersion(lessons: Sequence[Lesson], recipe: Recipe, usual: Usual) -> float:

@@ -14,6 +14,9 @@ from regulars.repurchase.interval import purchase_variance
 from regulars.repurchase.outlook import Question, outlook
 
 _Z = 1.6449
+# No fit or backtest sees dropout that is slower than the history is long. This allows for it, for
+# each e-fold by which the horizon is the longer.
+_UNSEEN = 0.15
 
 
 class Errors(Struct, frozen=True):
@@ -65,20 +68,23 @@ def log_variance(fit: Fit, histories: Histories, prediction: Prediction) -> floa
     return float(by_chance) + parameter_error(fit, histories, len(prediction.daily)) ** 2
 
 
-def errors_from(parameters: float, *tests: Sequence[Miss]) -> Errors:
-    """Each of the `tests` counts alike, however many overlapping backtests it holds."""
+def errors_from(parameters: float, histories_ahead: float, *tests: Sequence[Miss]) -> Errors:
+    """Each of the `tests` counts alike, however many overlapping backtests it holds.
+
+    `histories_ahead` is the horizon over the length of the history.
+    """
+    unseen = _UNSEEN * np.log(max(histories_ahead, 1))
     misses = [miss for test in tests for miss in test]
     if not misses:
-        return Errors(parameters)
+        return Errors(parameters, float(unseen))
     excess = [np.mean([miss.excess for miss in test]) for test in tests if test]
     seen = np.concatenate([by_week(m.seen) for m in misses])
     due = np.concatenate(
         [by_week(m.expected) * (m.seen.sum() + 1) / (m.expected.sum() + 1) for m in misses]
     )
     weekly = (((seen - due) ** 2).sum() - due.sum()) / max(due @ due, 1e-9)
-    return Errors(
-        parameters, float(np.sqrt(max(np.mean(excess), 0))), float(np.sqrt(max(weekly, 0)))
-    )
+    model = np.sqrt(max(np.mean(excess), 0) + unseen**2)
+    return Errors(parameters, float(model), float(np.sqrt(max(weekly, 0))))
 
 
 def by_week(daily: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regulars.arrays import Bools, Floats, Ints
+from regulars.arrays import Floats, Ints
 from regulars.history import rfm
 from regulars.pipeline.forecast.records import Records
 from regulars.pipeline.handover import Section
@@ -19,6 +19,7 @@ from regulars.tables import Purchases, date_of
 SAMPLE = 25_000  # customers, for the backtests and the diagnostics
 SAMPLE_PURCHASES = 400_000
 _TEXTBOOK = "Pareto/NBD"
+_LEVEL = 0.005  # share by which two errors may differ and still be called level
 
 
 @dataclass(frozen=True)
@@ -26,31 +27,30 @@ class Past:
     """Makes trials on a seeded sample of a shop's customers."""
 
     records: Records
-    among: Bools | None
     now: Record
     who: Ints  # each of its customers' position in the shop
 
     @classmethod
     def of(cls, records: Records, seed: int) -> "Past":
-        shop, among = records.shop, None
-        size = min(SAMPLE, SAMPLE_PURCHASES * len(shop.ids) // len(shop.purchases.day))
-        if len(shop.ids) > max(size, 2000):
-            among = np.zeros(len(shop.ids), dtype=bool)
-            among[np.random.default_rng(seed).choice(len(among), max(size, 2000), False)] = True
-        return cls(records, among, *records.until(shop.today, among))
+        shop = records.shop
+        size = max(min(SAMPLE, SAMPLE_PURCHASES * len(shop.ids) // len(shop.purchases.day)), 2000)
+        if len(shop.ids) > size:
+            chosen = np.zeros(len(shop.ids), dtype=bool)
+            chosen[np.random.default_rng(seed).choice(len(chosen), size, replace=False)] = True
+            records = records.among(chosen)
+        return cls(records, *records.until(shop.today))
 
     def as_of(self, day: int) -> "Past":
         """As it was known at the end of an earlier day."""
-        return Past(self.records, self.among, *self.records.until(day, self.among))
+        return Past(self.records, *self.records.until(day))
 
     def trial(self, day: int, days: int) -> Trial:
-        record, who = self.records.until(day, self.among)
-        place = np.full(len(self.records.shop.ids), -1)
-        place[who] = np.arange(len(who))
+        record, who = self.records.until(day)
         later = np.flatnonzero((self.now.day > day) & (self.now.day <= day + days))
-        buyer = place[self.who[self.now.customer[later]]]
-        known = buyer >= 0
-        return Trial(record, days, buyer[known], self.now.day[later[known]] - day)
+        buyer = self.who[self.now.customer[later]]
+        place = np.searchsorted(who, buyer)
+        known = np.append(who, -1)[place] == buyer
+        return Trial(record, days, place[known], self.now.day[later[known]] - day)
 
 
 def judged(trial: Trial, fitted: Fitted) -> Section:
@@ -62,16 +62,19 @@ def judged(trial: Trial, fitted: Fitted) -> Section:
         "RFM groups": _by_rfm(trial),
         _TEXTBOOK: _textbook(trial, fitted),
     }
+    rmse = {name: float(np.sqrt(np.mean((f - actual) ** 2))) for name, f in forecasts.items()}
     methods = [
         {
             "name": name,
-            "rmse": float(np.sqrt(np.mean((expected - actual) ** 2))),
+            "rmse": rmse[name],
             "mae": float(np.abs(expected - actual).mean()),
             "total": float(expected.sum()),
         }
         for name, expected in forecasts.items()
     ]
-    best = min(methods, key=lambda method: method["rmse"])  # type: ignore[arg-type,return-value]
+    rival = min(list(rmse)[:0:-1], key=rmse.__getitem__)
+    lead = (rmse[rival] - rmse["forecast"]) / max(rmse[rival], 0.01)
+    lead = lead if abs(lead) > _LEVEL else 0.0
     chance = prediction.outlook.p_buy[prediction.place]
     return {
         "cutoff": str(date_of(record.today)),
@@ -81,7 +84,10 @@ def judged(trial: Trial, fitted: Fitted) -> Section:
         "actual_buyers": int((actual > 0).sum()),
         "expected_buyers": float(chance.sum()),
         "methods": methods,
-        "winner": best["name"],
+        "miss": float(prediction.purchases.sum() / max(actual.sum(), 1) - 1),
+        "rival": rival,
+        "lead": lead,
+        "winner": rival if lead < 0 else "forecast",
     }
 
 

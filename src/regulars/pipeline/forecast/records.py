@@ -1,5 +1,6 @@
 """A shop as the forecast's record of it, today or on an earlier day."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,12 @@ from msgspec.structs import replace
 
 from regulars.arrays import Bools, Floats, Ints
 from regulars.history import purchases_until
+from regulars.history.purchases import select
 from regulars.pipeline.forecast.covariates import describe, schedule, trait
 from regulars.pipeline.forecast.model import Evidence
 from regulars.repurchase.members import SMALLEST_GROUP
 from regulars.repurchase.record import Log, Record, Schedule
-from regulars.tables import Shop
+from regulars.tables import Ledger, Refunds, Shop
 
 MOST_GROUPS = 1000  # the largest so many get a fit of their own
 
@@ -106,16 +108,31 @@ class Records:
             self.last_active,
         )
 
-    def until(self, day: int, among: Bools | None = None) -> tuple[Record, Ints]:
-        """The record at the end of `day`, and who is in it: those `among` who had bought by then.
+    def among(self, chosen: Bools) -> "Records":
+        """As if only the chosen customers had ever bought."""
+        shop, log = self.shop, self.log
+        if ledger := shop.ledger:
+            own, refunds = chosen[ledger.sales.customer], ledger.refunds
+            if refunds:
+                theirs = own[refunds.purchase]
+                sale = (np.cumsum(own) - 1)[refunds.purchase[theirs]]
+                refunds = Refunds(sale, refunds.day[theirs], refunds.amount[theirs])
+            ledger = Ledger(select(ledger.sales, own), refunds)
+        if log:
+            own = chosen[log.customer]
+            log = log._replace(customer=log.customer[own], day=log.day[own])
+        purchases = select(shop.purchases, chosen[shop.purchases.customer])
+        shop = dataclasses.replace(shop, purchases=purchases, ledger=ledger)
+        return dataclasses.replace(self, shop=shop, log=log)
+
+    def until(self, day: int) -> tuple[Record, Ints]:
+        """The record at the end of `day`, and who is in it: those who had bought by then.
 
         A last-active date tells of the day of the export, so it is left out.
         """
         purchases, log = purchases_until(self.shop, day), self.log
         kept = np.zeros(len(self.shop.ids), dtype=bool)
         kept[purchases.customer] = True
-        if among is not None:
-            kept &= among
         if log:
             past = log.day <= day
             log = Log(log.customer[past], log.day[past], log.first_day, min(log.last_day, day))

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from regulars.arrays import Floats
 from regulars.options.forecast import ForecastOptions
+from regulars.options.reading import SpellingOptions
 from regulars.pipeline.forecast import figures, wording
 from regulars.pipeline.forecast.model import ForecastModel
 from regulars.pipeline.forecast.records import Records, up_to_date
@@ -18,23 +19,29 @@ from regulars.tables import Shop
 
 
 def score_forecast(
-    model: ForecastModel, shop: Shop, options: ForecastOptions | None = None
+    model: ForecastModel,
+    shop: Shop,
+    options: ForecastOptions | None = None,
+    spelling: SpellingOptions | None = None,
 ) -> Stage[ForecastModel]:
     """Of the `options`, only the table of covariates that change is read."""
     model = replace(model, evidence=up_to_date(model.evidence, shop))
-    record = _record(model, shop, options)
+    record = Records.of(shop, model.evidence, varying_covariates(options, shop, spelling)).today()
     columns, summary = scored(model, record, predict(model.forecaster, record, model.question))
     return Stage(wording.worded(summary, shop.currency), model, columns)
 
 
 def forecast_columns(
-    model: ForecastModel, shop: Shop, options: ForecastOptions | None = None
+    model: ForecastModel,
+    shop: Shop,
+    options: ForecastOptions | None = None,
+    spelling: SpellingOptions | None = None,
 ) -> pl.DataFrame:
     """The customers' columns alone. Each row depends only on the model and that customer's data.
 
     An activity log is taken to cover the model's `evidence.log_days`.
     """
-    record = _record(model, shop, options)
+    record = Records.of(shop, model.evidence, varying_covariates(options, shop, spelling)).today()
     return _columns(model, record, predict(model.forecaster, record, model.question))
 
 
@@ -43,11 +50,6 @@ def scored(
 ) -> tuple[pl.DataFrame, Section]:
     columns = _columns(model, record, prediction)
     return columns, figures.section(model, record, prediction, columns)
-
-
-def _record(model: ForecastModel, shop: Shop, options: ForecastOptions | None) -> Record:
-    varying = varying_covariates(options or ForecastOptions(), shop)
-    return Records.of(shop, model.evidence, varying).today()
 
 
 def _columns(model: ForecastModel, record: Record, prediction: Prediction) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from regulars import progress
 from regulars.errors import InputError, NotEnoughData
 from regulars.options.forecast import ForecastOptions
+from regulars.options.reading import SpellingOptions
 from regulars.phrases import count
 from regulars.pipeline.forecast import diagnostics, side_tables, wording
 from regulars.pipeline.forecast.backtest import Past, judged
@@ -29,12 +30,14 @@ FEWEST_REPEAT_BUYERS = 5
 
 
 def forecast_shop(
-    shop: Shop, options: ForecastOptions, margin: float | None, seed: int
+    shop: Shop,
+    options: ForecastOptions,
+    margin: float | None,
+    seed: int,
+    spelling: SpellingOptions | None = None,
 ) -> Stage[ForecastModel]:
-    varying, promotions = (
-        side_tables.varying_covariates(options, shop),
-        side_tables.promotions(options),
-    )
+    varying = side_tables.varying_covariates(options, shop, spelling)
+    promotions = side_tables.promotions(options, spelling)
     evidence = evidence_in(
         shop, options.group_by, options.covariates, varying, options.use_activity
     )
@@ -62,6 +65,7 @@ def forecast_shop(
             misses = [Miss(then.prediction.daily, trial.daily(), variance)]
     with progress.step("Fitting"):
         fitted = fit(record, question_of(horizon, options.annual_discount_rate), past)
+    error = parameter_error(fitted.fit, fitted.rows.histories, horizon)
     model = ForecastModel(
         options.model,
         horizon,
@@ -70,15 +74,13 @@ def forecast_shop(
         evidence,
         fitted.forecaster,
         fit_spending(record, len(evidence.groups)),
-        errors_from(
-            parameter_error(fitted.fit, fitted.rows.histories, horizon), misses, fitted.misses
-        ),
+        errors_from(error, horizon / (span + 1), misses, fitted.misses),
     )
     with progress.step("Scoring"):
         columns, summary = scored(model, record, fitted.prediction)
     summary |= _estimates(fitted, record, evidence)
     summary |= {
-        "sample": None if past.among is None else len(past.now),
+        "sample": len(past.now) if len(past.now) < len(record) else None,
         "backtest": backtest,
         "diagnostics": diagnostics.of_fit(model.forecaster, past.now, horizon, seed) | checks,
     }

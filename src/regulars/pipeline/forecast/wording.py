@@ -41,22 +41,12 @@ def _answer(summary: Section, currency: str | None) -> str:
         "are not counted."
     )
     backtest = summary.get("backtest")
-    if (
-        backtest
-        and backtest["winner"] != "forecast"
-        and (gain := _gain(backtest, backtest["winner"])) < -0.005
-    ):
+    if backtest and backtest["lead"] < 0:
         return (
-            f"In the backtest a simpler method, {_BASELINES[backtest['winner']]}, beat this "
-            f"forecast, whose error was {percent(-gain)} larger. {answer}"
+            f"In the backtest a simpler method, {_BASELINES[backtest['rival']]}, beat this "
+            f"forecast, whose error was {percent(-backtest['lead'])} larger. {answer}"
         )
     return answer
-
-
-def _gain(backtest: Section, baseline: str) -> float:
-    """The share by which the forecast's error is below a baseline's."""
-    errors = {method["name"]: method["rmse"] for method in backtest["methods"]}
-    return float(1 - errors["forecast"] / max(errors[baseline], 1e-9))
 
 
 def _trust(summary: Section) -> str:
@@ -67,21 +57,15 @@ def _trust(summary: Section) -> str:
             "The history holds too few repeat purchases for a backtest, so this forecast is "
             "untested and may miss by more than its interval."
         )
-    expected = backtest["methods"][0]["total"]
-    best = min(backtest["methods"][1:], key=lambda method: method["rmse"])["name"]
-    gain = _gain(backtest, best)
-    versus = (
-        "level with"
-        if abs(gain) <= 0.005
-        else f"{percent(abs(gain))} {'below' if gain > 0 else 'above'}"
-    )
-    miss = expected / max(backtest["actual"], 1) - 1
+    expected, miss, lead = backtest["methods"][0]["total"], backtest["miss"], backtest["lead"]
+    off = f"{percent(abs(miss), 0)} too {'high' if miss > 0 else 'low'}"
+    versus = f"{percent(abs(lead))} {'below' if lead > 0 else 'above'}" if lead else "level with"
     return (
         f"Made as of {backtest['cutoff']} with no sight of the {count(backtest['days'], 'day')} "
         f"after, it expected {count(expected, 'purchase')} and {number(backtest['actual'])} came "
-        f"({percent(abs(miss), 0)} too {'high' if miss > 0 else 'low'}"
+        f"({off if abs(miss) >= 0.005 else 'within 1%'}"
         f"{', on a sample of the customers' if summary['sample'] else ''}). Its error per customer "
-        f"was {versus} that of the best simple method, {_BASELINES[best]}."
+        f"was {versus} that of the best simple method, {_BASELINES[backtest['rival']]}."
     )
 
 
@@ -101,6 +85,22 @@ def _notes(summary: Section) -> list[str]:
         notes.append(
             f"The forecast looks {count(summary['horizon'], 'day')} ahead from only "
             f"{count(summary['history_days'], 'day')} of history; its later weeks are a guess."
+        )
+    calendar = summary["calendar"] or {}
+    if season := calendar.get("season"):
+        notes.append(
+            f"Seasons are learnt from the history: the busiest week sells {max(season):.1f} times "
+            "the average."
+        )
+    elif summary["history_days"] < 500:
+        notes.append(
+            "The history is too short to show a season twice, so no seasonal peak is forecast."
+        )
+    correction = summary.get("correction")
+    if correction and abs(change := correction["level"] - 1) >= 0.02:
+        notes.append(
+            f"The models ran too {'low' if change > 0 else 'high'} in earlier backtests, so the "
+            f"forecast was {'raised' if change > 0 else 'lowered'} by {percent(abs(change), 0)}."
         )
     if summary["lifetime_value"] is not None and summary["margin"] is None:
         notes.append("No margin was given, so lifetime value is sales and not profit.")
