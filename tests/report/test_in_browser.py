@@ -40,9 +40,11 @@ def test_charts_follow_the_width_of_the_window_and_of_paper(view):
         chart.clientWidth, Number(chart.querySelector(".main-svg").getAttribute("width"))
     ])"""
     report.page.evaluate(f"addEventListener('beforeprint', () => window.printed = ({widths})())")
+    on_screen = report.page.evaluate(widths)
     report.page.pdf(format="A4")
     printed = report.page.evaluate("window.printed")
-    assert printed and all(room == drawn < 350 for room, drawn in printed)
+    assert len(printed) == len(on_screen) > 0
+    assert all(a[0] == a[1] < b[1] for a, b in zip(printed, on_screen, strict=True))
 
     report.page.set_viewport_size(PHONE)
     report.wait_for_charts()

@@ -60,11 +60,12 @@ def _badge(forecast: Section) -> Badge:
         return SAVED
     if not (backtest := forecast["backtest"]):
         return Badge("weak", "Not tested")
-    miss = abs(_miss(backtest))
-    if miss <= _FAR and _lead(backtest) < -_LEVEL:
+    miss, label = abs(_miss(backtest)), f"Backtest {_how_close(backtest)}"
+    if miss > _FAR:
+        return Badge("weak", label)
+    if _lead(backtest) < -_LEVEL:
         return Badge("mixed", "A simpler method did better")
-    tone = "good" if miss <= _CLOSE else "mixed" if miss <= _FAR else "weak"
-    return Badge(tone, f"Backtest {_how_close(backtest)}")
+    return Badge("good" if miss <= _CLOSE else "mixed", label)
 
 
 def _miss(backtest: Section) -> float:

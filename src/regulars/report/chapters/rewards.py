@@ -64,7 +64,7 @@ def _advice(rewards: Section, money: Money) -> Iterator[Chart | Table]:
         yield _accounts(rewards, money)
     if rewards["versus_present"]:
         yield _gains(rewards, tiers, money)
-    if any(tier["break_even"]["lift"] is not None for _, tier in tiers):
+    if any(_can_pay(tier) for _, tier in tiers):
         yield _break_even(tiers)
 
 
@@ -75,6 +75,12 @@ def _differs(rewards: Section) -> bool:
 
 def _has_programme(rewards: Section) -> bool:
     return any(tier["present_reward"] for tier in rewards["tiers"])
+
+
+def _can_pay(tier: Section) -> bool:
+    """Whether the margin leaves room for a larger reward."""
+    point = tier["break_even"]
+    return point["lift"] is not None and round(point["reward"] - tier["present_reward"], 4) > 0
 
 
 def _period(rewards: Section) -> str:
@@ -93,14 +99,16 @@ def _plan(rewards: Section, money: Money) -> Table:
         columns[name] = [reward(tier["best_reward"]) for tier in tiers]
     if rewards["list_price"] != 1:
         columns["Price to set"] = [money(tier["price"]) for tier in tiers]
-    columns["Sales rise to break even"] = [
-        MISSING if at["lift"] is None else f"{share(at['lift'])}\nat {reward(at['reward']).lower()}"
-        for at in (tier["break_even"] for tier in tiers)
-    ]
+    columns["Sales rise to break even"] = [_break_even_cell(tier) for tier in tiers]
     caption = "A reward is paid on every purchase, including those that would be made anyway."
     if rewards["margin"] is not None:
         caption += f" The margin before rewards is {share(rewards['margin'])}."
     return Table.of_columns("Rewards by tier", columns, caption)
+
+
+def _break_even_cell(tier: Section) -> str:
+    point = tier["break_even"]
+    return f"{share(point['lift'])}\nat {reward(point['reward'])}" if _can_pay(tier) else MISSING
 
 
 def _gains(rewards: Section, tiers: list[tuple[int, Section]], money: Money) -> Chart:
@@ -114,13 +122,9 @@ def _gains(rewards: Section, tiers: list[tuple[int, Section]], money: Money) -> 
         chosen.append((nearest, gain["estimate"][x.index(nearest)]))
     best, gains = zip(*chosen, strict=True)
     traces.append(charts.dots("Best plan", best, gains, INK, hoverinfo="skip"))
-    if not any(best):
-        title = "The best allowed plan gives no reward"
-    elif min(best) == max(best):
-        title = f"The best allowed plan is {reward(best[0]).lower()} for everyone"
-    else:
-        title = f"The best allowed plan runs from {reward(min(best)).lower()} to "
-        title += reward(max(best)).lower()
+    least, most = (reward(end(best)).lower() for end in (min, max))
+    span = f"everyone {least}" if least == most else f"from {least} to {most}"
+    title = f"The best allowed plan gives {span if any(best) else 'no reward'}"
     caption = (
         f"What a tier adds to {objective}{_period(rewards)} as its reward moves and the others "
         "keep to the plan. A budget or another rule can hold it off its peak."
@@ -147,7 +151,7 @@ def _break_even(tiers: list[tuple[int, Section]]) -> Chart:
         x = max((trace["x"] for trace in traces), key=len)
         lift = tier["curve"]["lift"]["estimate"][: len(x)]
         traces.append(line(f"{tier['name']} expected", x, lift, charts.colour(k), "dash"))
-    tier = next(tier for _, tier in tiers if tier["break_even"]["lift"] is not None)
+    tier = next(tier for _, tier in tiers if _can_pay(tier))
     point, where = tier["break_even"], "" if alike else f" in {tier['name']}"
     traces.append(charts.pin(point["reward"], point["lift"], share(point["lift"]), INK, "top left"))
     return Chart(
