@@ -10,6 +10,7 @@ from regulars.rewards.programme import Programme, present_rewards, present_units
 from regulars.rewards.scenario import Scenario
 
 LEVEL = 0.95
+_NO_SALES = 1e-100
 
 
 @dataclass(frozen=True)
@@ -70,20 +71,23 @@ class Accounts:
             gain=added(self.programme.unit_cost),
         )
 
-    def units_curve(self, plan: Trade, tier: int, prices: Floats) -> Floats:
-        """(prices, 1 + draws): a tier's units at each price, the others keeping to `plan`."""
-        leader, own = self.programme.leader[tier], prices[:, None]
-        return self.programme.units(tier, own, own if leader == tier else plan.prices[leader])
-
-    def gain_curve(self, plan: Trade, tier: int, prices: Floats) -> Floats:
-        """Likewise its gain over the present, with what the move does to the tiers it sways."""
+    def move(self, plan: Trade, tier: int, prices: Floats) -> tuple[Floats, Floats | None]:
+        """The gain, and the lift in its sales, when a tier moves from its present price to each of
+        `prices` while the others keep to `plan`. Each is (prices, 1 + draws). The gain includes
+        that in the tiers which follow this one. There is no lift from no sales."""
         programme, cost, own = self.programme, self.programme.unit_cost, prices[:, None]
-        units = self.units_curve(plan, tier, prices)
-        gain: Floats = units * (own - cost) - self.present.earned(cost)[tier]
-        for k in np.flatnonzero((programme.leader == tier) & (programme.pull > 0)):
-            swayed = programme.units(int(k), plan.prices[k], own) - plan.units[k]
-            gain = gain + swayed * (plan.prices[k] - cost)
-        return gain
+        now, leader = self.present.prices[tier], programme.leader[tier]
+        units = programme.units(tier, own, plan.prices[leader])
+        before = self.present.units[tier] + (
+            programme.units(tier, now, plan.prices[leader])
+            - programme.units(tier, now, self.present.prices[leader])
+        )
+        gain = units * (own - cost) - before * (now - cost)
+        for k in np.flatnonzero((programme.leader == tier) & (programme.pull > 0)).tolist():
+            price = plan.prices[k]
+            swayed = programme.units(k, price, own) - programme.units(k, price, now)
+            gain = gain + swayed * (price - cost)
+        return gain, units / before - 1 if (before > _NO_SALES).all() else None
 
 
 def interval(values: Floats) -> Floats:

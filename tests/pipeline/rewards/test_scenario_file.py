@@ -106,9 +106,12 @@ def test_what_if_grid_holds_the_plan_of_the_scenario_so_edited(written):
 
 def test_gain_curve_of_a_leader_includes_its_pull_on_followers(written):
     text = FILE.replace("base = 1.2", "base = 1.2\ninfluence = 0.6\nfixed_reward = 0")
-    curve = planned(written(text))["tiers"][1]["curve"]
+    member, curve = (tier["curve"] for tier in planned(written(text))["tiers"])
     profits = [planned(written(f"{text}fixed_reward = {r}"))["objective"] for r in curve["reward"]]
-    assert np.diff(curve["gain"]["estimate"]) == pytest.approx(np.diff(profits))
+    assert curve["gain"]["estimate"] == pytest.approx(np.subtract(profits, profits[0]))
+    assert [member[key]["estimate"][0] for key in ("gain", "lift")] == pytest.approx(
+        [0, 0], abs=1e-9
+    )
 
 
 @given(st.integers(0, 2**32), st.sampled_from(["listed", "mixed"]))

@@ -191,12 +191,15 @@ def test_assumption_is_labelled_and_never_reaches_the_reward_column(demand, opti
     assert rewards(again, "best_reward") == rewards(summary, "best_reward")
 
 
-def test_influence_leaves_present_sales_as_they_are():
+def test_influence_of_the_present_rewards_is_already_in_the_present_sales(tmp_path):
     present = np.take([0, 0.05, 0.1], TIER)
-    result = stage(response(4), present, assume_influence=0.6, max_reward=0.1, reward_step=0.05)
-    top = result.summary["tiers"][-1]["curve"]
-    assert rewards(result.summary, "present_sales") == pytest.approx(np.bincount(TIER, SPEND))
-    assert top["lift"]["estimate"][top["reward"].index(0.1)] == pytest.approx(0)
+    result = stage(response([3, 4, 8]), present, assume_influence=0.6)
+    rules = "".join(
+        f"[[rule]]\ncoefficients = {row}\nrelation = '='\nbound = {price}\n"
+        for row, price in zip(np.eye(3).tolist(), (1, 0.95, 0.9), strict=True)
+    )
+    summary = replanned(result, tmp_path, "[measured]\n", rules + "[measured]\n")
+    assert summary["best_objective"] == pytest.approx(SPEND @ (MARGIN - present))
 
 
 def test_change_comes_with_a_control_group_and_scores_the_same_again():

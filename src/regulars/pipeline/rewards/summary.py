@@ -73,8 +73,8 @@ def _tier(accounts: Accounts, k: int, advised: Trade, best: Trade | None) -> Sec
     if trial is None or trial <= present:
         trial = round(present + np.clip((margin - present) / 2, 0, _TRIAL_RISE), 12)
     rewards = _curve_rewards(scenario, [] if best_reward is None else [best_reward])
-    prices, units = scenario.list_price * (1 - rewards), accounts.present.units[k, 0]
-    lift = accounts.units_curve(best, k, prices) / units - 1 if best and units else None
+    prices = scenario.list_price * (1 - rewards)
+    gain, lift = accounts.move(best, k, prices) if best else (None, None)
     return {
         "name": tier.name,
         "customers": tier.customers,
@@ -83,7 +83,7 @@ def _tier(accounts: Accounts, k: int, advised: Trade, best: Trade | None) -> Sec
         "best_reward": best_reward,
         "present_reward": present,
         "present_range": [min(levels), max(levels)],
-        "present_sales": float(units * scenario.list_price),
+        "present_sales": float(accounts.present.units[k, 0] * scenario.list_price),
         "sensitivity": tier.sensitivity,
         "influence": tier.influence,
         "break_even": {
@@ -92,7 +92,7 @@ def _tier(accounts: Accounts, k: int, advised: Trade, best: Trade | None) -> Sec
         },
         "curve": {
             "reward": rewards.tolist(),
-            "gain": best and _spread(accounts.gain_curve(best, k, prices)),
+            "gain": None if gain is None else _spread(gain),
             "lift": None if lift is None else _spread(lift),
             "break_even_lift": [break_even_lift(margin, present, r) for r in rewards.tolist()],
         },

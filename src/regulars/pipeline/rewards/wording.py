@@ -6,7 +6,7 @@ from math import copysign, exp
 from regulars.phrases import count, listing, number, percent
 from regulars.pipeline.handover import Section
 from regulars.rewards.advice import Advice
-from regulars.rewards.scenario import Scenario
+from regulars.rewards.scenario import Measured, Scenario
 
 _ASSUMED = {
     "demand": "the demand in the scenario",
@@ -201,21 +201,7 @@ def _notes(figures: Section, scenario: Scenario, advice: Advice) -> Iterator[str
     elif figures["optimality"] == "best found" and scenario.rewards:
         yield "The rules made the search too large to finish, so a slightly better plan may exist."
     if measured is not None and not figures["what_if"]:
-        largest = measured.offer_range[1]
-        if any(tier["best_reward"] > largest - 0.009 for tier in tiers):
-            yield f"The plan goes no further than the largest offer tested, {percent(largest)}."
-        if any(tier["present_range"][1] > largest + 1e-9 for tier in tiers):
-            yield (
-                f"Some present rewards are above the largest offer tested, {percent(largest)}. "
-                "What they earn now is projected from the smaller offers."
-            )
-        if measured.lasting is None:
-            yield "Too soon to tell which purchases were brought forward: ranges allow none to all."
-        elif measured.lasting < 0.995:
-            yield (
-                f"{percent(1 - measured.lasting)} of the purchases that the offers added were only "
-                "brought forward, and earn nothing here."
-            )
+        yield from _reach_of_evidence(tiers, measured, advice)
     if mixed := [tier["name"] for tier in tiers if len(set(tier["present_range"])) > 1]:
         yield f"Present rewards differ within {listing(mixed)}; the mean by sales is shown."
     if scenario.budget is not None and figures["present_cost"] > scenario.budget:
@@ -231,6 +217,24 @@ def _notes(figures: Section, scenario: Scenario, advice: Advice) -> Iterator[str
     yield from _influence(figures)
     if scenario.objective == "revenue":
         yield "Revenue ignores the cost of goods, so it favours far larger rewards than profit."
+
+
+def _reach_of_evidence(tiers: list[Section], measured: Measured, advice: Advice) -> Iterator[str]:
+    largest = measured.offer_range[1]
+    if any(tier["best_reward"] > largest - 0.009 for tier in tiers):
+        yield f"The plan goes no further than the largest offer tested, {percent(largest)}."
+    if any(tier["present_range"][1] > largest + 1e-9 for tier in tiers):
+        yield (
+            f"Some present rewards are above the largest offer tested, {percent(largest)}. "
+            "What they earn now is projected from the smaller offers."
+        )
+    if measured.lasting is None:
+        yield "Intervals allow for none or all of the added purchases being brought forward."
+    elif measured.lasting < 0.995 and (advice.change or max(measured.draws.lasting) < 1):
+        yield (
+            f"These figures count {percent(measured.lasting)} of the purchases that the offers "
+            "added. The rest seem only to have been brought forward."
+        )
 
 
 def _influence(figures: Section) -> Iterator[str]:
