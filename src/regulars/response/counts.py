@@ -62,45 +62,79 @@ class Purchased:
     misfit: float  # how many times the variance was raised because the arms stray from the curve
 
 
+@dataclass(frozen=True)
+class _Solution:
+    slope: float  # k
+    steepness: float  # minus the equation's derivative in k
+    precision: Floats  # (rows,) w
+    expected: Floats  # (rows,) μ
+    gap: Floats  # (rows,) purchases·exp(−k·r) − μ
+
+
 def count_response(rows: Counted, tiers: int, rng: np.random.Generator) -> Purchased | None:
     """None if k has no solution, as when an arm has no purchases."""
+    if (solved := _solve(rows)) is None:
+        return None
+    scores = solved.precision * rows.contrast * solved.gap
+    clustering = inflation(scores, rows.customer)
+    levels = offer_levels(*np.unique(rows.offer, return_counts=True))
+    bend, misfit = _shape(rows, solved, levels, clustering, rng)
+    slopes = _tier_slopes(rows, solved, scores, tiers, clustering * misfit, rng)
+    paired = (slopes.common_draws - solved.slope) / slopes.common_draws.std()
+    tried = float(levels[0]), float(levels[-1])
+    return Purchased(slopes, tried, bend, _lasting(rows, scores, paired, rng), misfit)
+
+
+def _solve(rows: Counted) -> _Solution | None:
+    """Newton's method on the equation for k."""
     precision = _weights(rows.first, rows.peer)
-    weight = precision * rows.contrast
+    # Σ weight·(values − their peers' mean) is Σ (weight − its peers' mean)·values.
+    weight = centred(precision * rows.contrast, rows.peer)
     above = rows.offer - rows.offer.mean()
     slope, span = 0.0, float(np.ptp(rows.offer))
     for _ in range(50):
         plain = rows.first * np.exp(-slope * above)
-        expected = _peer_mean(plain, rows.peer)
-        scores = weight * (plain - expected)
-        steepness = float(weight @ (plain * above - _peer_mean(plain * above, rows.peer)))
+        steepness = float(weight @ (plain * above))
         if steepness <= 0 or abs(slope) * span > _LARGEST_LIFT:
-            return None
-        move = float(np.clip(scores.sum() / steepness, -1 / span, 1 / span))
-        if abs(move) * span < 1e-3:
             break
+        move = float(np.clip(weight @ plain / steepness, -1 / span, 1 / span))
+        if abs(move) * span < 1e-3:
+            expected = _peer_mean(plain, rows.peer)
+            return _Solution(slope, steepness, precision, expected, plain - expected)
         slope += move
-    else:
-        return None
+    return None
 
-    steep = np.bincount(rows.tier, weight * rows.contrast * expected, tiers)
-    steep *= steepness / steep.sum()
+
+def _tier_slopes(
+    rows: Counted,
+    solved: _Solution,
+    scores: Floats,
+    tiers: int,
+    widening: float,
+    rng: np.random.Generator,
+) -> TierSlopes:
+    """Each tier's k, one Newton step from the common one. `widening` multiplies the variance."""
+    information = solved.precision * rows.contrast**2 * solved.expected
+    steep = np.bincount(rows.tier, information, tiers)
+    steep *= solved.steepness / steep.sum()
     # A small tier's own scatter can be nil by luck; purchases scatter at least as Poisson's do.
-    least = np.bincount(rows.tier, weight**2 * expected, tiers) * min(
-        1, _dispersion(plain, expected)
-    )
-    variance = np.maximum(np.bincount(rows.tier, scores**2, tiers), least) + 1e-12
-    clustering = inflation(scores, rows.customer)
-    information, residual = precision * expected, precision * (plain - expected)
-    levels = offer_levels(rows.offer, np.ones(len(scores)))
-    tried = float(levels[0]), float(levels[-1])
-    curved = centred(hump(rows.offer, *tried), rows.stratum)
-    bend, left = fit_bend(rows.contrast, curved, information, residual, slope, clustering, rng)
-    misfit = _misfit(rows, levels, left, clustering)
-    variance *= clustering * misfit
+    dispersion = min(1, float(solved.gap @ solved.gap / solved.expected.sum()))
+    least = np.bincount(rows.tier, solved.precision * information, tiers) * dispersion
+    variance = (np.maximum(np.bincount(rows.tier, scores**2, tiers), least) + 1e-12) * widening
     pull = steep * np.bincount(rows.tier, scores, tiers) / variance
-    slopes = lean(slope, np.diag(steep**2 / variance), pull, rng)
-    paired = (slopes.common_draws - slope) / slopes.common_draws.std()
-    return Purchased(slopes, tried, bend, _lasting(rows, scores, paired, rng), misfit)
+    return lean(solved.slope, np.diag(steep**2 / variance), pull, rng)
+
+
+def _shape(
+    rows: Counted, solved: _Solution, levels: Floats, clustering: float, rng: np.random.Generator
+) -> tuple[Bend, float]:
+    """The curve's bend, and the misfit that is left after it."""
+    curved = centred(hump(rows.offer, levels[0], levels[-1]), rows.stratum)
+    information, residual = solved.precision * solved.expected, solved.precision * solved.gap
+    bend, left = fit_bend(
+        rows.contrast, curved, information, residual, solved.slope, clustering, rng
+    )
+    return bend, _misfit(rows, levels, left, clustering)
 
 
 def _misfit(rows: Counted, levels: Floats, residual: Floats, clustering: float) -> float:
@@ -126,16 +160,16 @@ def _lasting(
         return None
     peer, first, later = rows.peer[kept], rows.first[kept], rows.later[kept]
     weight = _weights(later, peer) * rows.contrast[kept]
-    terms = np.zeros((3, len(kept)))
-    terms[0] = scores
-    terms[1:, kept] = [weight * (values - _peer_mean(values, peer)) for values in (first, later)]
-    by_customer = np.array([np.bincount(rows.customer, term) for term in terms])
+    by_customer = np.empty((3, rows.customer.max() + 1))
+    by_customer[0] = np.bincount(rows.customer, scores)
+    for sums, purchases in zip(by_customer[1:], (first, later), strict=True):
+        sums[:] = np.bincount(rows.customer[kept], weight * centred(purchases, peer), len(sums))
     covariance = by_customer @ by_customer.T
     # Given the draw of the slope, the two sums have the usual conditional normal distribution.
     shared = covariance[0, 1:] / np.sqrt(covariance[0, 0] + 1e-12)
     rest = covariance[1:, 1:] - np.outer(shared, shared)
     noise = rng.multivariate_normal(np.zeros(2), rest, len(paired), check_valid="ignore")
-    added = terms[1:].sum(axis=1)
+    added = by_customer[1:].sum(axis=1)
     now, after = np.vstack([added, added + paired[:, None] * shared + noise]).T
     share = np.where(now > 0, np.clip(1 + after / np.maximum(now, 1e-12), 0, 1), 0.0)
     if now[0] < _CLEAR_LIFT * np.sqrt(covariance[1, 1]):
@@ -150,10 +184,6 @@ def inflation(scores: Floats, customer: Ints) -> float:
 
 def _peer_mean(values: Floats | Ints, peer: Ints) -> Floats:
     return np.asarray(np.bincount(peer, values) / np.maximum(np.bincount(peer), 1))[peer]
-
-
-def _dispersion(values: Floats, expected: Floats) -> float:
-    return float(((values - expected) ** 2).sum() / max(expected.sum(), 1e-12))
 
 
 def _weights(purchases: Floats | Ints, peer: Ints) -> Floats:

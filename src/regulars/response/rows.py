@@ -72,7 +72,7 @@ class Rows:
         return float(rates[0]), float(rates[1])
 
 
-def offer_levels(offers: Floats, counts: Floats) -> Floats:
+def offer_levels(offers: Floats, counts: Floats | Ints) -> Floats:
     """The distinct offers, or the means of ten slices where there are too many. Sorted."""
     values, which = np.unique(offers, return_inverse=True)
     if len(values) <= MOST_LEVELS:
