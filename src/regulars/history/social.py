@@ -115,7 +115,7 @@ def friendships(activity: pl.DataFrame) -> tuple[Ints, Ints]:
 
 
 def friend_columns(activity: pl.DataFrame, customers: int, spend: Floats | None) -> pl.DataFrame:
-    """The number of `friends`, and `friends_spend`: the one feature that needs others' purchases."""
+    """The number of `friends`, and `friends_spend`, which needs other customers' purchases."""
     if "friend" not in actions_in(activity):
         return pl.DataFrame()
     added = pl.col("action") == "friend"

@@ -34,7 +34,7 @@ class ShopTally:
         if len(currencies := {self.currency, other.currency} - {None}) > 1:
             raise InputError(
                 f"{self.orders.name}: the orders are in several currencies: "
-                f"{quoted(sorted(map(str, currencies)))}. Convert them, or keep one with --currency."
+                f"{quoted(sorted(map(str, currencies)))}. Convert them, or give --currency."
             )
         return replace(
             self,

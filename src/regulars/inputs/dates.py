@@ -27,9 +27,8 @@ def possible_orders(values: pl.Series) -> tuple[list[str], pl.Series]:
     One format means that it is settled. A few dates that fit only another are typing errors; many
     mean a mixed column, in which no date such as 03/04/2025 can be trusted.
     """
+    values = _short_ones(values)
     tidy = _tidy(values)
-    short = tidy.str.contains(_SHORT)
-    values, tidy = values.filter(short), tidy.filter(short)
     readings = {order: _read_short(tidy, order) for order in _ORDERS.values()}
     spans = {
         o: int(np.ptp(days.drop_nulls().to_numpy())) for o, days in readings.items() if days.count()
@@ -57,48 +56,62 @@ def half_converted(values: pl.Series) -> pl.Series:
 
     It takes 03/04/2025 for a date of its own kind, and leaves 25/04/2025 as text.
     """
-    tidy = _tidy(values)
-    short = tidy.filter(tidy.str.contains(_SHORT))
-    converted = tidy.str.contains(r"^\d{4}/\d\d/\d\d$")
-    if not len(short) or tidy.filter(converted).n_unique() < 5:
+    converted = values.filter(values.str.contains(r"^\d{4}-\d\d-\d\d"))
+    days, either_way = converted.str.head(10), r"(0?[1-9]|1[0-2])[/-](0?[1-9]|1[0-2])"
+    if days.n_unique() < 5 or not days.str.contains(f"-{either_way}$").all():
         return values.clear()
-    either_way = r"(0?[1-9]|1[0-2])/(0?[1-9]|1[0-2])"
-    swappable = tidy.filter(converted).str.contains(f"/{either_way}$").all()
-    if swappable and not short.str.contains(f"^{either_way}/").any():
-        return values.filter(converted)
-    return values.clear()
+    left = _tidy(_short_ones(values))
+    return (
+        converted if len(left) and not left.str.contains(f"^{either_way}/").any() else left.clear()
+    )
 
 
-def order_in(date_format: str) -> str | None:
+def _order_in(date_format: str) -> str | None:
     """The order of day, month and year that a format states, if it is a usual one."""
     return _ORDERS.get("".join(re.findall(r"%-?([dmyY])", date_format)).lower())
 
 
 def read_days(values: pl.Series, date_format: str) -> pl.Series:
     """Day numbers, null where unreadable. Dates that cannot be mistaken need not fit the format."""
-    tidy = _tidy(values)
-    text = pl.col("text")
-    number = text.str.replace(",", ".").cast(pl.Float64, strict=False)
-    digits = text.str.extract(r"^(\d+)([.,]\d+)?$").str.len_bytes()
-    as_given = _to_day(values, date_format)
-    spelt = tidy.str.replace(r"^(\d+/[a-z]+|[a-z]+/\d+)/(\d\d)$", "${1}/20${2}")
-    named = [_to_day(spelt, format) for format in ("%d/%B/%Y", "%B/%d/%Y")]
-    year_first = spelt.set(~spelt.str.contains(r"^\d{4}/"), None)
-    return (
-        pl.DataFrame({"text": values})
-        .select(
-            pl.coalesce(
-                pl.when(as_given >= day_of(limits.FIRST_DAY)).then(as_given),
-                _read_short(tidy, order_in(date_format)),
-                *(_to_day(year_first, format) for format in ("%Y/%m/%d", "%Y/%B/%d")),
-                *named,
-                pl.when(digits == 5).then(number.floor() - _SERIAL_OF_1970),
-                pl.when(digits == 10).then(number // 86_400),
-                pl.when(digits == 13).then(number // 86_400_000),
-            ).cast(pl.Int32)
-        )
-        .to_series()
+    days = pl.repeat(None, len(values), dtype=pl.Int32, eager=True)
+    for read in (_read_as_given, _read_counted, _read_spelt):
+        if len(unread := days.is_null().arg_true()):
+            days.scatter(unread, read(values.gather(unread), date_format))
+    return days
+
+
+def _read_as_given(values: pl.Series, date_format: str) -> pl.Series:
+    days = _to_day(values, date_format)
+    return days.set(days < day_of(limits.FIRST_DAY), None)  # %Y takes the 25 of 3/4/25 for a year
+
+
+def _read_counted(values: pl.Series, _: str) -> pl.Series:
+    """A spreadsheet's count of days, or Unix time in seconds or milliseconds."""
+    number = pl.first().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    days = pl.coalesce(
+        pl.when(number.is_between(1e4, 1e5)).then(number.floor() - _SERIAL_OF_1970),
+        pl.when(number.is_between(1e9, 1e10)).then(number // 86_400),
+        pl.when(number.is_between(1e12, 1e13)).then(number // 86_400_000),
     )
+    return values.to_frame().select(days.cast(pl.Int32)).to_series()
+
+
+def _read_spelt(values: pl.Series, date_format: str) -> pl.Series:
+    tidy = _tidy(values)
+    spelt = tidy.str.replace(r"^(\d+/[a-z]+|[a-z]+/\d+)/(\d\d)$", "${1}/20${2}")
+    year_first = spelt.set(~spelt.str.contains(r"^\d{4}/"), None)
+    readings = (
+        _read_short(tidy, _order_in(date_format)),
+        *(_to_day(year_first, format) for format in ("%Y/%m/%d", "%Y/%B/%d")),
+        *(_to_day(spelt, format) for format in ("%d/%B/%Y", "%B/%d/%Y")),
+    )
+    return pl.select(pl.coalesce(readings)).to_series()
+
+
+def _short_ones(values: pl.Series) -> pl.Series:
+    """The dates whose reading depends on the order of day and month."""
+    values = values.filter(~values.str.contains(r"^[0-9]{4}"))
+    return values.filter(_tidy(values).str.contains(_SHORT))
 
 
 def _tidy(values: pl.Series) -> pl.Series:

@@ -28,9 +28,8 @@ def items_sold(orders: Orders, sales: Sales) -> tuple[pl.DataFrame | None, pl.Se
     rows, ids = orders.rows, pl.Series(dtype=pl.String)
     if not (rows.has("item") or rows.has("category")):
         return None, ids
-    lines = rows.frame.select(
-        [role for role in ("item", "category") if rows.has(role)]
-    ).with_columns(sale=sales.of_row)
+    roles = [role for role in ("item", "category") if rows.has(role)]
+    lines = rows.frame.select(*roles, sale=sales.of_row)
     if rows.has("item"):
         ids, item = number_ids(lines["item"])
         lines = lines.with_columns(item=item)

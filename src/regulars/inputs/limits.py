@@ -12,7 +12,7 @@ TITLE_ROWS = 50
 
 
 def unpacked_bytes(packed: int) -> int:
-    """The most that a gzipped file or a workbook may hold. Real tables shrink by a factor of 3 to 30."""
+    """The most that a gzipped file or a workbook may hold. Real tables shrink 3 to 30 times."""
     return min(max(250_000_000, 100 * packed), 16_000_000_000)
 
 

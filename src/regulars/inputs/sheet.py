@@ -52,7 +52,7 @@ def find_header(name: str, top: Sequence[Cells], familiar: Familiar) -> tuple[in
     """How many rows lie above the data, and the column names. Titles are passed over."""
     widths = [_width(cells) for cells in top]
     if not any(widths):
-        raise InputError(f"{name}: is empty. Export it again.")
+        raise InputError(f"{name}: is empty, or starts with many empty rows. Export it again.")
     check_width(name, max(widths))
     usual = Counter(filter(None, widths)).most_common(1)[0][0]
     scores = [header_score(cells, familiar) for cells in top[: limits.TITLE_ROWS + 1]]
