@@ -4,7 +4,7 @@ A customer's number is their position in `Shop.ids`. A day is counted from 1970-
 `Shop` is dated after `Shop.today`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 import polars as pl
@@ -82,5 +82,7 @@ class Shop:
     bought: pl.DataFrame | None = None
     """Each line sold: sale (a position in the ledger's sales, or in `purchases` if there is no
     ledger) and, where known, item (a number) and category (an Enum)."""
+    item_ids: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
+    """The id of each item number: those in the orders, then those only in the activity."""
     item_statistics: pl.DataFrame | None = None
-    """Float64 columns with a row for each item number. Undated, so no backtest may use them."""
+    """Float64 columns with a row for each item in the orders. Undated: no backtest may use them."""

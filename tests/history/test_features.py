@@ -5,6 +5,7 @@ import pytest
 
 import regulars
 from regulars.history import features, next_category, purchases_until
+from regulars.history.items import item_pairs
 from regulars.options.reading import InterestOptions
 from regulars.simulation.shop import ShopDesign, simulate_shop
 from regulars.tables import date_of, day_of
@@ -70,6 +71,15 @@ def test_the_seventeen_features_of_the_thesis_have_their_worked_values():
         "spend",
     ]
     assert table["interested"].to_list() == [True, False, False]
+
+
+def test_item_pairs_include_ratings_of_items_that_were_not_sold():
+    shop = load(
+        ORDERS.filter(item_id="P"), activity=ACTIVITY.with_columns(item_id=pl.lit("Z"))
+    ).shop
+    ratings, lines = item_pairs(shop)
+    assert ratings.rows() == [("Z", 5), ("Z", 2)]
+    assert lines.rows() == [("a", "P"), ("b", "P")]
 
 
 def test_interest_follows_its_options(shop):

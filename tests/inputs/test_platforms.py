@@ -88,7 +88,7 @@ def test_a_stripe_refund_counts_from_its_own_date(write):
     orders = write(
         csv(
             STRIPE,
-            "ch_1,2024-06-01 10:00,50.00,20.00,usd,true,50.00,usd,2024-06-20 10:00,Paid,cus_1,a@x.io",
+            "ch_1,2024-06-01 10:00,50.00,20.00,usd,true,50.00,usd,2024-06-20 10:00,Paid,,a@x.io",
             "ch_2,2024-06-02 10:00,70.00,0.00,usd,false,,,,Failed,cus_1,a@x.io",
             "ch_3,2024-06-03 10:00,70.00,0.00,usd,false,70.00,usd,,Uncaptured,cus_1,a@x.io",
             "ch_4,2024-06-04 10:00,10.00,0.00,eur,true,11.00,usd,,Paid,cus_2,",

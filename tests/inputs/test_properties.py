@@ -14,6 +14,7 @@ from polars.testing import assert_frame_equal
 
 from regulars.history.ranking import Ranking, rfm_facts
 from regulars.inputs.account import shop_account
+from regulars.inputs.ids import as_ids
 from regulars.inputs.period import settle_dates
 from regulars.inputs.shop import columns_of
 from regulars.options.reading import ReadingOptions
@@ -130,6 +131,12 @@ def test_parts_of_a_table_are_typed_like_the_whole():
     table = pl.DataFrame({"size": ["1", "S", "M"], "spend": ["1.234", "2,5", "7"]})
     part = load_table(table.head(1), rulings=load_table(table).rulings, part=True)
     assert part.table.rows() == [("1", 1234)]
+
+
+@pytest.mark.parametrize("cells", [[7.0, float("nan")], [7, None], [" 7.0\xa0", " "], ["7", "NA"]])
+def test_a_column_is_routed_by_the_ids_that_are_read(cells):
+    orders = pl.DataFrame({"customer": cells, "date": [START] * 2})
+    assert as_ids(orders["customer"]).to_list() == [*load(orders).shop.ids, None]
 
 
 def test_roles_are_known_from_the_headers_alone():

@@ -38,14 +38,33 @@ def category_mix(lines: pl.DataFrame, customers: int) -> list[pl.Series]:
 
 def item_ratings(lines: pl.DataFrame, activity: pl.DataFrame, known: pl.Series) -> list[pl.Series]:
     """The mean, over a customer's lines, of the item's mean rating by the `known` customers."""
-    if not ("item" in lines.columns and {"item", "rating"} <= set(activity.columns)):
+    if not _has_ratings(lines, activity):
         return []
-    rated = activity.select("customer", "item", "rating").drop_nulls()
-    rated = rated.filter(pl.col("customer") < len(known))
-    rated = rated.filter(known.gather(rated["customer"]))
+    rated = _ratings(activity, known)
     items = int(lines["item"].fill_null(0).to_numpy().max(initial=0)) + 1
     rating = mean(rated["item"], rated["rating"], items).gather(lines["item"])
     return [mean(lines["customer"], rating, len(known)).alias("rating_of_items")]
+
+
+def item_pairs(shop: Shop) -> tuple[pl.DataFrame, pl.DataFrame] | None:
+    """What `item_ratings` joins today, with text ids: (item, rating) and (customer, item)."""
+    lines = lines_on(shop, shop.today, 0)
+    if shop.activity is None or not _has_ratings(lines, shop.activity):
+        return None
+    item = pl.lit(shop.item_ids).gather("item").alias("item")
+    customer = pl.lit(shop.ids).gather("customer").alias("customer")
+    rated = _ratings(shop.activity, shop.ids.is_not_null())
+    return rated.select(item, "rating"), lines.select(customer, item).drop_nulls()
+
+
+def _has_ratings(lines: pl.DataFrame, activity: pl.DataFrame) -> bool:
+    return "item" in lines.columns and {"item", "rating"} <= set(activity.columns)
+
+
+def _ratings(activity: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
+    rated = activity.select("customer", "item", "rating").drop_nulls()
+    rated = rated.filter(pl.col("customer") < len(known))
+    return rated.filter(known.gather(rated["customer"]))
 
 
 def item_statistics(shop: Shop) -> list[pl.Series]:

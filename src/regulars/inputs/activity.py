@@ -1,5 +1,7 @@
 """The log of what customers did apart from buying."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from regulars.inputs import cells, labels, names
@@ -32,13 +34,8 @@ _STANDARD = ("login", *dict.fromkeys(_SAME_AS.values()))
 MOST_ACTIONS = 50
 
 
-def read_activity(
-    rows: Rows, options: ReadingOptions, shop: Shop, ordered: pl.Series, items: pl.Series
-) -> tuple[pl.DataFrame, pl.Series]:
-    """`Shop.activity`, and the ids of the people in it who have not bought.
-
-    `ordered` holds every id in the orders, and `items` every item.
-    """
+def with_activity(shop: Shop, rows: Rows, options: ReadingOptions, ordered: pl.Series) -> Shop:
+    """`ordered` holds every id in the orders."""
     cells.read_numbers(rows, ["rating"], options.decimal)
     match(rows, "customer", shop.ids, ordered)
     leave_out_later(rows, shop.today)
@@ -57,22 +54,23 @@ def read_activity(
         rows.reject("unreadable success", unread, "success", "is unclear. Write 1 or 0.")
         rows.set(success=yes)
     rows.check()
-    if rows.has("item"):
-        _match_items(rows, items)
+    items = _number_items(rows, shop.item_ids) if rows.has("item") else shop.item_ids
     optional = filter(rows.has, ("other", "item", "rating", "success"))
     activity = rows.kept("customer", pl.col("date").alias("day"), "action", *optional)
-    return activity.with_columns(action=_actions(rows, activity["action"])), strangers
+    activity = activity.with_columns(action=_actions(rows, activity["action"]))
+    return replace(shop, activity=activity, strangers=strangers, item_ids=items)
 
 
-def _match_items(rows: Rows, items: pl.Series) -> None:
-    values, codes = distinct(rows.frame["item"])
-    values = tidy_ids(values)
-    positions = find_ids(values, items)
-    used = rows.kept("item").to_series().to_physical().drop_nulls().unique()
-    if len(items) and not rows.rulings.part:
-        unsold = (values.is_not_null() & positions.is_null()).gather(used).sum()
-        rows.note(f"{rows.name} has", int(unsold), "item id", " that no order names.")
-    rows.set(item=positions.gather(codes))
+def _number_items(rows: Rows, sold: pl.Series) -> pl.Series:
+    """Items that no order names are numbered after those `sold`. Returns the ids of both."""
+    named, numbers = number_ids(rows.frame["item"])
+    used = named.gather(numbers.filter(rows.frame["reason"].is_null()).drop_nulls().unique().sort())
+    unsold = used.filter(find_ids(used, sold).is_null())
+    if len(sold) and not rows.rulings.part:
+        rows.note(f"{rows.name} has", len(unsold), "item id", " that no order names.")
+    items = pl.concat([sold, unsold])
+    rows.set(item=find_ids(named, items).gather(numbers))
+    return items
 
 
 def _number_both_sides(rows: Rows, ids: pl.Series) -> pl.Series:

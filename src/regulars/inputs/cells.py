@@ -83,7 +83,8 @@ def reject_strays(rows: Rows, role: str, first: int, last: int, remedy: str = ""
 
 def decimal_marks(rows: Rows, roles: Sequence[str], given: Mark | None) -> dict[str, Mark]:
     """Each text column's decimal mark: as it shows itself, else as the rest of the file does."""
-    texts = [role for role in roles if rows.frame.schema.get(role) == pl.String]
+    schema = rows.frame.schema
+    texts = [role for role in roles if schema.get(role) == pl.String]
     if given:
         return dict.fromkeys(texts, given)
     return rows.ruling(f"decimal marks of {texts}", lambda: _decimal_marks(rows, texts))

@@ -1,8 +1,11 @@
 """Customers' traits: from the customers file, and from the order that was their first purchase."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
+from regulars.errors import InputError
 from regulars.history.columns import spread
 from regulars.history.purchases import ledger_of, sales_on, starts
 from regulars.inputs import cells, limits, names
@@ -11,7 +14,8 @@ from regulars.inputs.matching import leave_out_unmatched, match
 from regulars.inputs.orders import GROUP, Orders
 from regulars.inputs.rows import KEPT, Rows
 from regulars.inputs.sales import Sales
-from regulars.inputs.table import OTHER, Table, typed_columns
+from regulars.inputs.table import ASIDE, OTHER, Table, typed_columns
+from regulars.options.declare import Names
 from regulars.options.reading import ReadingOptions
 from regulars.tables import Shop, date_of
 
@@ -24,22 +28,39 @@ EXPORT_LAG = 31
 """Days by which a customers file may be newer than the last order and still describe today."""
 
 
-def read_customers(
-    rows: Rows, options: ReadingOptions, shop: Shop, orders: Orders
-) -> tuple[pl.DataFrame, pl.Series | None]:
-    """The traits with a row for each customer, and `Shop.last_active`."""
+def with_traits(shop: Shop, rows: Rows, options: ReadingOptions, orders: Orders) -> Shop:
+    """The shop with the traits and last-active days of the customers file."""
     match(rows, "customer", shop.ids, orders.ids)
     usable = rows.has("last_active") and _describes_today(rows, orders, options)
     leave_out_unmatched(rows, "customer")
     if usable:
         cells.reject_dates(rows, "last_active", required=False)
     traits = typed_columns(rows, OTHER, options)
-    facts = pl.DataFrame([*traits, rows.frame["last_active"].alias("\0")] if usable else traits)
-    by_customer = one_row_each(rows, "customer", facts, len(shop.ids))
-    last_active = (
-        by_customer["\0"].clip(upper_bound=shop.today).alias("last_active") if usable else None
-    )
-    return by_customer.drop("\0", strict=False), last_active
+    days = [rows.frame["last_active"].alias(ASIDE)] if usable else []
+    facts = one_row_each(rows, "customer", pl.DataFrame(traits + days), len(shop.ids))
+    if usable:
+        last_active = facts.drop_in_place(ASIDE).clip(upper_bound=shop.today)
+        shop = replace(shop, last_active=last_active.alias("last_active"))
+    return replace(shop, traits=facts if facts.width else None)
+
+
+def with_groups(
+    shop: Shop, orders: Orders, sales: Sales, options: ReadingOptions, keep: Names
+) -> Shop:
+    """The traits with each column in `keep` under that very name. The orders' own come first."""
+    traits = [] if shop.traits is None else shop.traits.get_columns()
+    columns = {column.name: column for column in traits}
+    for name in keep:
+        if column := names.named(list(columns), name):
+            columns[name] = columns.pop(column)
+    columns |= {group.name: group for group in _first_purchase_groups(orders, sales, options)}
+    if missing := [name for name in keep if name not in columns]:
+        known = [*orders.rows.sheets[0].header, *(column.name for column in traits)]
+        raise InputError(
+            f"Neither the orders nor the customers have a column {names.quoted(missing, 'or')}. "
+            f"Choose from {names.quoted(known)}."
+        )
+    return replace(shop, traits=pl.DataFrame(columns) if columns else None)
 
 
 def one_row_each(rows: Rows, role: str, facts: pl.DataFrame, size: int) -> pl.DataFrame:
@@ -79,7 +100,9 @@ def _describes_today(rows: Rows, orders: Orders, options: ReadingOptions) -> boo
     return usable
 
 
-def first_purchase_groups(orders: Orders, sales: Sales, options: ReadingOptions) -> list[pl.Series]:
+def _first_purchase_groups(
+    orders: Orders, sales: Sales, options: ReadingOptions
+) -> list[pl.Series]:
     """Each group column's value at the customer's first purchase; the least if it has several."""
     groups = typed_columns(orders.rows, GROUP, options)
     if not groups:
@@ -89,6 +112,6 @@ def first_purchase_groups(orders: Orders, sales: Sales, options: ReadingOptions)
     first = np.zeros(len(counted), bool)
     first[np.flatnonzero(counted)[starts(net.customer[counted])]] = True
     chosen = pl.Series(first).gather(sales.of_row).fill_null(False)
-    customer = pl.Series("\0", net.customer).gather(sales.of_row.filter(chosen))
+    customer = pl.Series(ASIDE, net.customer).gather(sales.of_row.filter(chosen))
     least = pl.DataFrame(groups).filter(chosen).group_by(customer).min()
-    return spread(least.drop("\0"), least["\0"], len(shop.ids)).get_columns()
+    return spread(least.drop(ASIDE), least[ASIDE], len(shop.ids)).get_columns()

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from regulars.inputs.numbers import MISSING
+from regulars.inputs.sheet import PADDING
 
 NOBODY = (
     *MISSING,
@@ -45,6 +46,12 @@ def tidy_ids(ids: pl.Series) -> pl.Series:
     if (address := ids.str.contains(".@")).any():
         ids = ids.str.to_lowercase().zip_with(address, ids)
     return ids.set(ids.is_in(NOBODY), None)
+
+
+def as_ids(column: pl.Series) -> pl.Series:
+    """The id that a reading makes of each cell."""
+    text = column.cast(pl.String).str.strip_chars(PADDING)
+    return tidy_ids(text.set(text == "", None))
 
 
 def number_ids(column: pl.Series) -> tuple[pl.Series, pl.Series]:

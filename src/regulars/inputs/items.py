@@ -1,5 +1,7 @@
 """The items that were sold, and what the catalogue says about them."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from regulars.errors import InputError
@@ -12,8 +14,9 @@ from regulars.inputs.matching import leave_out_unmatched, match
 from regulars.inputs.orders import Orders
 from regulars.inputs.rows import Rows
 from regulars.inputs.sales import Sales
-from regulars.inputs.table import OTHER, Table, typed_columns
+from regulars.inputs.table import ASIDE, OTHER, Table, typed_columns
 from regulars.options.reading import ReadingOptions
+from regulars.tables import Shop
 
 _ROLES: dict[str, tuple[Kind, names.Ranks]] = {
     "item": ("label", (*names.ITEM[:-1], "id", names.ITEM[-1])),
@@ -23,11 +26,11 @@ TABLE = Table("items", _ROLES, required=("item",), others=True)
 MOST_CATEGORIES = 30
 
 
-def items_sold(orders: Orders, sales: Sales) -> tuple[pl.DataFrame | None, pl.Series]:
-    """`Shop.bought`, with the categories that the orders give, and the ids of its items."""
-    rows, ids = orders.rows, pl.Series(dtype=pl.String)
+def with_lines(sales: Sales, orders: Orders) -> Shop:
+    """The shop with what it sold, in the categories that the orders give."""
+    rows, ids = orders.rows, sales.shop.item_ids
     if not (rows.has("item") or rows.has("category")):
-        return None, ids
+        return sales.shop
     roles = [role for role in ("item", "category") if rows.has(role)]
     lines = rows.frame.select(*roles, sale=sales.of_row)
     if rows.has("item"):
@@ -38,13 +41,12 @@ def items_sold(orders: Orders, sales: Sales) -> tuple[pl.DataFrame | None, pl.Se
     if rows.has("category"):
         spelt = distinct(one_spelling(rows, "category", lines["category"]))
         lines = lines.with_columns(category=commonest(rows, "category", *spelt, MOST_CATEGORIES))
-    return lines, ids
+    return replace(sales.shop, bought=lines, item_ids=ids)
 
 
-def read_items(
-    rows: Rows, options: ReadingOptions, bought: pl.DataFrame | None, ids: pl.Series
-) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-    """`bought` with the catalogue's categories, and `Shop.item_statistics`."""
+def with_catalogue(shop: Shop, rows: Rows, options: ReadingOptions) -> Shop:
+    """The shop with the catalogue's categories and statistics."""
+    bought, ids = shop.bought, shop.item_ids
     if bought is None or "item" not in bought.columns:
         raise InputError(
             f"{rows.name}: cannot be tied to the orders, which name no items. "
@@ -57,13 +59,15 @@ def read_items(
         rows.note(f"The statistics in {rows.name} have no date, so --until leaves them out.")
         columns = []
     if rows.has("category"):
-        columns.append(one_spelling(rows, "category", rows.frame["category"]).cast(str).alias("\0"))
+        columns.append(
+            one_spelling(rows, "category", rows.frame["category"]).cast(str).alias(ASIDE)
+        )
     leave_out_unmatched(rows, "item")
     facts = one_row_each(rows, "item", pl.DataFrame(columns), len(ids))
     if rows.has("category"):
-        category = commonest(rows, "category", facts["\0"], bought["item"], MOST_CATEGORIES)
+        category = commonest(rows, "category", facts[ASIDE], bought["item"], MOST_CATEGORIES)
         bought = bought.with_columns(category=category)
     missing = (~bought["item"].unique().is_in(rows.kept("item").to_series().implode())).sum()
     rows.note(f"{rows.name} lacks", int(missing), "item", " that the orders name.")
-    statistics = facts.drop("\0", strict=False)
-    return bought, statistics if statistics.width else None
+    statistics = facts.drop(ASIDE, strict=False)
+    return replace(shop, bought=bought, item_statistics=statistics if statistics.width else None)

@@ -34,6 +34,8 @@ def one_spelling(rows: Rows, role: str, column: pl.Series) -> pl.Series:
         return column
     values, codes = distinct(column)
     spelt = _plain(values).replace_strict(usual, default=values, return_dtype=pl.String)
+    if spelt.equals(values):
+        return column
     if changed := int((spelt != _composed(values)).gather(codes).sum()):
         rows.note(
             f"In {rows.name}, labels that differ only in case, spacing or a full stop were taken "

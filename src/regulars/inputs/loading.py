@@ -14,13 +14,12 @@ from regulars.inputs.ids import new_categories
 from regulars.inputs.numbers import MISSING
 from regulars.inputs.rows import Rows
 from regulars.inputs.rulings import Rulings
-from regulars.inputs.sheet import SPILL, Sheet
+from regulars.inputs.sheet import PADDING, SPILL, Sheet
 from regulars.inputs.sources import explained
 
 Kind: TypeAlias = Literal["label", "key", "date", "number", "share", "any"]
 """A label is text with repeats, and a key is only compared. A share may be a percentage."""
 
-_PADDING = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
 _TOTAL = r"(?i)^((grand|sub) ?)?(totals?|sum|summe|gesamt)"
 _EMPTY, _LONG, _SPILT, _HEADER = range(4)
 
@@ -94,7 +93,7 @@ def _trimmed(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
         return cell.fill_nan(None)
     if not _is_text(dtype):
         return cell
-    text = cell.cast(pl.String).str.strip_chars(_PADDING)
+    text = cell.cast(pl.String).str.strip_chars(PADDING)
     return pl.when(text != "").then(text)
 
 

@@ -1,5 +1,7 @@
 """What each customer was offered, whether or not they bought."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from regulars.inputs import cells, labels, names
@@ -19,10 +21,8 @@ _ROLES: dict[str, tuple[Kind, names.Ranks]] = {
 TABLE = Table("offers", _ROLES, required=("customer", "date", "offer"))
 
 
-def read_offers(
-    rows: Rows, options: ReadingOptions, shop: Shop, ordered: pl.Series
-) -> tuple[pl.DataFrame, bool]:
-    """`Shop.offers`, in order, and whether they are marked as assigned at random."""
+def with_offers(shop: Shop, rows: Rows, options: ReadingOptions, ordered: pl.Series) -> Shop:
+    """`ordered` holds every id in the orders."""
     cells.read_numbers(rows, ["offer"], options.decimal, shares=["offer"])
     match(rows, "customer", shop.ids, ordered)
     rows.note(
@@ -44,7 +44,8 @@ def read_offers(
         "repeated row", ~pl.struct("customer", "date", "offer", KEPT).is_first_distinct()
     )
     offers = rows.kept("customer", pl.col("date").alias("day"), "offer")
-    return offers.sort(offers.columns), rows.ruling("random", lambda: _are_random(rows))
+    random = rows.ruling("random", lambda: _are_random(rows))
+    return replace(shop, offers=offers.sort(offers.columns), offers_are_random=random)
 
 
 def _are_random(rows: Rows) -> bool:

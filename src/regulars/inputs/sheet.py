@@ -20,6 +20,9 @@ Familiar: TypeAlias = Callable[[str], bool]
 SPILL = "\0spill"
 """A column that holds whatever a row of a text file has beyond its header."""
 
+PADDING = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
+"""What is trimmed from both ends of a cell."""
+
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|(19|20)\d{6}$")
 
 

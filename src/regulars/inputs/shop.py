@@ -1,15 +1,15 @@
 """All of a shop's files as one `Shop`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
 from regulars.errors import InputError
 from regulars.inputs import activity, customers, items, offers
 from regulars.inputs.account import ShopTally, left_out_rows, no_purchase
-from regulars.inputs.names import like_customer, named, quoted
+from regulars.inputs.names import like_customer
 from regulars.inputs.order_columns import layout_of
 from regulars.inputs.orders import Orders, read_orders
 from regulars.inputs.rows import Rows
@@ -69,31 +69,19 @@ def _joined(
 ) -> Shop:
     """What is wrong with a file is added to `problems`."""
     sales = count_sales(orders, options.min_gap, options.max_purchases)
-    shop = sales.shop
-    if not len(shop.ids) and not orders.rows.rulings.part:
+    if not len(sales.shop.ids) and not orders.rows.rulings.part:
         raise no_purchase(orders.rows.tally())
-    bought, sold = items.items_sold(orders, sales)
-    traits = pl.DataFrame()
-    with _collected(problems):
-        if rows := others.get("items"):
-            bought, statistics = items.read_items(rows, options, bought, sold)
-            shop = replace(shop, item_statistics=statistics)
-    with _collected(problems):
-        if rows := others.get("activity"):
-            log, strangers = activity.read_activity(rows, options, shop, orders.ids, sold)
-            shop = replace(shop, activity=log, strangers=strangers)
-    with _collected(problems):
-        if rows := others.get("offers"):
-            offered, random = offers.read_offers(rows, options, shop, orders.ids)
-            shop = replace(shop, offers=offered, offers_are_random=random)
-    with _collected(problems):
-        if rows := others.get("customers"):
-            traits, last_active = customers.read_customers(rows, options, shop, orders)
-            shop = replace(shop, last_active=last_active)
-        if not problems:
-            groups = customers.first_purchase_groups(orders, sales, options)
-            traits = _with_groups(traits, groups, keep, orders)
-    return replace(shop, bought=bought, traits=traits if traits.width else None)
+    shop = items.with_lines(sales, orders)
+    steps: dict[str, Callable[[Shop, Rows], Shop]] = {
+        "items": partial(items.with_catalogue, options=options),
+        "activity": partial(activity.with_activity, options=options, ordered=orders.ids),
+        "offers": partial(offers.with_offers, options=options, ordered=orders.ids),
+        "customers": partial(customers.with_traits, options=options, orders=orders),
+    }
+    for what, rows in others.items():
+        with _collected(problems):
+            shop = steps[what](shop, rows)
+    return shop if problems else customers.with_groups(shop, orders, sales, options, keep)
 
 
 @contextmanager
@@ -102,24 +90,6 @@ def _collected(problems: list[str]) -> Iterator[None]:
         yield
     except InputError as error:
         problems += error.problems
-
-
-def _with_groups(
-    traits: pl.DataFrame, groups: list[pl.Series], keep: Names, orders: Orders
-) -> pl.DataFrame:
-    """The traits with each column in `keep` under that very name. The orders' own come first."""
-    columns = {column.name: column for column in traits}
-    for name in keep:
-        if column := named(list(columns), name):
-            columns[name] = columns.pop(column)
-    columns |= {group.name: group for group in groups}
-    if missing := [name for name in keep if name not in columns]:
-        known = [*orders.rows.sheets[0].header, *traits.columns]
-        raise InputError(
-            f"Neither the orders nor the customers have a column {quoted(missing, 'or')}. "
-            f"Choose from {quoted(known)}."
-        )
-    return pl.DataFrame(columns)
 
 
 def _tally(shop: Shop, orders: Orders, others: dict[str, Rows]) -> ShopTally:

@@ -129,6 +129,5 @@ def _series(column: Any) -> pl.Series:
         return pl.Series(column)
     if column.dtype.kind in "biufM" and not hasattr(column.dtype, "na_value"):
         return pl.Series(column.to_numpy(), nan_to_null=True)
-    return pl.Series(
-        column.astype("string").to_numpy(object, na_value=None).tolist(), dtype=pl.String
-    )
+    texts = column.astype("string").to_numpy(object, na_value=None)
+    return pl.Series(texts.tolist(), dtype=pl.String)

@@ -19,6 +19,8 @@ from regulars.options.reading import SpellingOptions
 
 OTHER = "other:"
 """Before the name of each column that has no role, in `Rows.frame`."""
+ASIDE = "\0"
+"""A name that none of those columns can have, for a column that travels with them."""
 
 _CODE = r"^(0\d+|\d{16,})$"
 """Digits that a number would not keep: a leading zero, or more than a float holds."""
