@@ -153,11 +153,11 @@ def auto(options):
         ]
         return [kind, size, *np.bincount(np.minimum(found, 4), minlength=5)[1:].tolist()]
 
-    runs = 10 if options.quick else 100
+    runs = 5 if options.quick else 50
     table(
         f"What --tiers auto finds in {runs} simulated tables",
         ["real tiers", "customers", "one tier", "two", "three", "more"],
-        [row(kind, size) for kind in kinds for size in (1000, 10_000)],
+        [row(kind, size) for kind in kinds for size in (1000, 5000)],
     )
 
 

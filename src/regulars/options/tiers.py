@@ -35,7 +35,7 @@ class TierOptions:
         below=1,
     )
     bootstrap: int = option(
-        30, "Resamples that show how stable the ladder is; 0 for none.", least=0, most=1000
+        20, "Resamples that show how stable the ladder is; 0 for none.", least=0, most=1000
     )
     select_features: bool = option(True, "Drop features that add nothing, one at a time.")
 

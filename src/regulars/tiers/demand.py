@@ -60,7 +60,7 @@ class Demand:
 
     def peak(self) -> "Demand":
         """The same quadratic, taken about the coefficients that are likeliest under the prior."""
-        best = np.linalg.solve(self.information + self.prior, self.pull())
+        best = np.asarray(np.linalg.solve(self.information + self.prior, self.pull()), dtype=float)
         move = best - self.coefficients.ravel()
         slope = self.slope - self.information @ move
         return replace(

@@ -44,32 +44,44 @@ class Grid:
             tier += (self.levels >= corner[:, None]).all(axis=0)
         return tier
 
-    def thinned(self, cells: int) -> "Grid":
-        """A grid of at most about `cells` corners, with candidates near even quantiles."""
-        most = max(self.shape)
-        while np.prod(np.minimum(self.shape, most), dtype=float) > cells and most > 3:
-            most = min(most - 1, int(most * 0.9) + 1)
-        if most == max(self.shape):
+    def thinned(self, cells: int, keeping: Ints | None = None) -> "Grid":
+        """A grid of at most about `cells` corners, with candidates near even quantiles.
+
+        The thresholds of the chain `keeping` stay among them.
+        """
+        chain = np.zeros((1, len(self.shape)), dtype=int) if keeping is None else keeping
+        kept = [np.union1d(0, levels) for levels in chain.T]
+        held = np.array([len(levels) for levels in kept])
+        added, fewest = max(self.shape), 2 if keeping is None else 0
+        sizes = np.array(self.shape)
+        while sizes.prod(dtype=float) > cells and added > fewest:
+            added = min(added - 1, int(added * 0.9) + 1)
+            sizes = np.minimum(self.shape, held + added)
+        if (sizes == self.shape).all():
             return self
         candidates, levels = [], []
-        for values, level in zip(self.candidates, self.levels, strict=True):
-            kept = _spread(np.bincount(level, minlength=len(values)), min(most, len(values)))
-            candidates.append(values[kept])
-            coarse = np.searchsorted(kept, np.arange(len(values)), "right") - 1
+        for values, level, own, size in zip(self.candidates, self.levels, kept, sizes, strict=True):
+            spread = _spread(np.bincount(level, minlength=len(values)), own, size)
+            candidates.append(values[spread])
+            coarse = np.searchsorted(spread, np.arange(len(values)), "right") - 1
             levels.append(coarse.astype(level.dtype)[level])
         return Grid(tuple(candidates), np.array(levels))
 
 
 def grid_of(measures: Sequence[Floats], least: int, *, rounded: bool) -> Grid:
-    """Every observed value, or every round number, that leaves `least` customers at or above."""
-    candidates = []
+    """Every observed value, or every round number, that leaves `least` customers at or above.
+
+    A round number that nearly everyone reaches is not worth printing, and is left out.
+    """
+    customers, candidates = len(measures[0]), []
+    most = customers - (max(min(least, customers // 100), 1) if rounded else 1)
     for measure in measures:
         ranked = np.sort(measure[~np.isnan(measure)])
         values = _round_candidates(ranked) if rounded and len(ranked) else np.unique(ranked)
         above = len(ranked) - np.searchsorted(ranked, values)
-        candidates.append(np.append(-np.inf, values[(above >= least) & (above < len(measure))]))
+        candidates.append(np.append(-np.inf, values[(above >= least) & (above <= most)]))
     kind = np.int8 if max(map(len, candidates)) < 100 else np.int32
-    levels = np.empty((len(measures), len(measures[0])), dtype=kind)
+    levels = np.empty((len(measures), customers), dtype=kind)
     for level, values, measure in zip(levels, candidates, measures, strict=True):
         level[:] = np.searchsorted(values[1:], np.fmax(measure, -np.inf), "right")
     return Grid(tuple(candidates), levels)
@@ -84,10 +96,10 @@ def at_or_above(cells: NDArray[Any], measures: int) -> NDArray[Any]:
     return cells
 
 
-def _spread(counts: Ints, most: int) -> Ints:
-    """`most` levels from 0 up, chosen by splitting the fullest stretch between them in two."""
+def _spread(counts: Ints, kept: Ints, most: int) -> Ints:
+    """`most` levels: the `kept` ones, and others that split the fullest stretch in two."""
     below = np.append(0, np.cumsum(counts))
-    kept = np.array([0, len(counts)])
+    kept = np.append(kept, len(counts))
     while len(kept) <= most:
         widest = np.argmax(np.diff(below[kept]) * (np.diff(kept) > 1))
         low, high = kept[widest], kept[widest + 1]
@@ -117,4 +129,5 @@ def _different_splits(ranked: Floats, numbers: list[float], whole: bool) -> Floa
     values = np.array(numbers)
     values = values[(values > ranked[0]) & (values <= ranked[-1])]
     values = values[values == np.round(values)] if whole else values
-    return values.take(np.unique(np.searchsorted(ranked, values), return_index=True)[1])
+    first: Ints = np.unique(np.searchsorted(ranked, values), return_index=True)[1]
+    return values[first]

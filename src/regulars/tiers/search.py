@@ -11,6 +11,7 @@ from regulars.tiers.polish import move_measure, polish
 from regulars.tiers.problem import Problem, Solution, evaluate
 from regulars.tiers.shortlist import Promise, neighbours, promising_chains
 
+_SCREEN_CORNERS = 15_000
 _SCREEN_NUMBERS = 1_500_000  # in the table of sums
 _SHORTLIST = 1 / 16  # of the effort, where that does not reach to a proof
 
@@ -33,10 +34,9 @@ def search(problem: Problem, grid: Grid, tiers: int, effort: float = 0.0) -> Sol
     promises = _screened(problem, grid, tiers, most=max(fits // (3 * tiers), 1))
     if not promises:
         return None
-    first = promises[0]
-    problem = problem.centred_at(first.centre)
     if len(promises) == 1:
-        return polish(problem, grid, evaluate(problem, grid, first.chain, first.coefficients))
+        return _screened_again(problem, grid, _polished(problem, grid, promises[0]))
+    problem = problem.centred_at(promises[0].centre)
     exact = _ExactFits(problem, grid, tiers)
     best = polish(problem, grid, exact.among(np.vstack([promise.chain for promise in promises])))
     # With weak signals a move pays only once the logits follow it, which polishing cannot see.
@@ -47,17 +47,41 @@ def search(problem: Problem, grid: Grid, tiers: int, effort: float = 0.0) -> Sol
             best, distance = polish(problem, grid, reached), 1
         else:
             distance *= 2
+    return _screened_again(problem, grid, best)
+
+
+def _polished(problem: Problem, grid: Grid, promise: Promise) -> Solution:
+    problem = problem.centred_at(promise.centre)
+    return polish(problem, grid, evaluate(problem, grid, promise.chain, promise.coefficients))
+
+
+def _screened_again(problem: Problem, grid: Grid, best: Solution) -> Solution:
+    """On a thinned grid, two corners may be spent on nearing one that it lacks. Once polishing has
+    found that one, the screen can put the other to better use."""
+    while np.prod(grid.shape, dtype=float) > _most_corners(problem, grid):
+        promises = _screened(problem, grid, len(best.chain) + 1, keeping=best.chain)
+        if not promises or np.array_equal(promises[0].chain, best.chain):
+            break
+        reached = _polished(problem, grid, promises[0])
+        if reached.value <= best.value + 1e-7 or np.array_equal(reached.chain, best.chain):
+            break
+        best = reached
     return best
 
 
-def coarse(problem: Problem, grid: Grid, cells: int = 15_000) -> Grid:
-    """The grid thinned to what the screen can take: no more corners than customers, either."""
-    most = min(cells, _SCREEN_NUMBERS // problem.centre.size**2, 100 * len(grid.shape) ** 4)
-    return grid.thinned(min(most, max(len(problem.y), 200)))
+def _most_corners(problem: Problem, grid: Grid) -> int:
+    """What the screen can take: no more corners than customers, either."""
+    most = min(_SCREEN_CORNERS, _SCREEN_NUMBERS // problem.centre.size**2)
+    return min(most, 100 * len(grid.shape) ** 4, max(len(problem.y), 200))
 
 
-def _screened(problem: Problem, grid: Grid, tiers: int, most: int) -> list[Promise]:
-    thin = coarse(problem, grid)
+def _screened(
+    problem: Problem, grid: Grid, tiers: int, most: int = 1, keeping: Ints | None = None
+) -> list[Promise]:
+    corners = _most_corners(problem, grid)
+    thin = grid.thinned(corners, keeping)
+    if keeping is not None and np.prod(thin.shape) > corners:
+        return []
     if promises := promising_chains(problem, thin, tiers, most):
         return [replace(p, chain=grid.chain(thin.thresholds(p.chain))) for p in promises]
     # A tight minimum share may be met only by thresholds that thinning left out.

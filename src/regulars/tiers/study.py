@@ -1,7 +1,7 @@
 """The whole study: judge the method on held-out customers, then apply it to everyone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,11 +37,15 @@ def study(
     sample = customers.sample(CHOICES_FROM, rng)
     with progress.step("Judging ladders on held-out customers"):
         trial = hold_trial(sample, task, tiers, rivals, rng)
+        # A share that everyone only just meets may be missed by the part that is learnt from.
+        looser = replace(task, min_share=task.min_share / 2)
+        trial = trial or hold_trial(sample, looser, tiers, rivals, rng)
     if trial is None:
         return None
     recipe = trial.learnt.recipe
     with progress.step("Fitting the ladder on everyone"):
-        recipe = recipe_for(pooled_for(sample, task), task, recipe.wanted.tiers) or recipe
+        if len(sample) == len(customers):
+            recipe = recipe_for(pooled_for(customers, task), task, recipe.wanted.tiers) or recipe
         learnt = follow(recipe, customers, task, solver)
     if learnt is None:
         return None

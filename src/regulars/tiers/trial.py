@@ -103,7 +103,7 @@ def _scores_by_tiers(
 
 def _learn(pooled: Pooled, task: Task, tiers: int) -> Learnt | None:
     recipe = recipe_for(pooled, task, tiers)
-    return recipe and follow(recipe, pooled.customers, task)
+    return follow(recipe, pooled.customers, task) if recipe else None
 
 
 def _baselines(

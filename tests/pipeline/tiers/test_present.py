@@ -56,7 +56,7 @@ def test_a_ladder_may_count_points(read):
         (PLUS.replace("0.03", "3"), "write 0.05 for 5%"),
         (PLUS.replace("requires", "require"), "Did you mean requires"),
         ("points = { spend = 1 }\n" + PLUS, "each tier asks for a total"),
-        ("", "tier is missing"),
+        ("", "lists no tiers"),
     ],
 )
 def test_a_mistake_gets_its_remedy(read, text, message):

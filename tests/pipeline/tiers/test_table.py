@@ -143,6 +143,15 @@ def test_a_smooth_curve_is_not_taken_for_tiers(seed):
     assert np.diff([rung["buying_rate"] for rung in fixed["ladder"]]).min() > 0.1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_ladder_on_six_skewed_measures_is_recovered(seed):
+    measures = np.random.default_rng(seed).lognormal(2, 1, (6, 30_000)).round(1)
+    ladder = np.array([[3, 0, 3, 0, 0, 0], [5, 0, 10, 5, 0, 2]])
+    tier = (measures >= ladder[..., None]).all(axis=1).sum(axis=0)
+    found = section(drawn(tier - 2.0, **dict(zip("abcdef", measures, strict=True))), by=[*"abcdef"])
+    assert requires(found) == [{}, {"a": 3, "c": 3}, {"a": 5, "c": 10, "d": 5, "f": 2}]
+
+
 def test_tiers_that_differ_only_in_a_slope_are_found():
     reviews, x = TABLE["reviews"].to_numpy(), TABLE["x1"].to_numpy()
     found = section(
@@ -231,6 +240,14 @@ def test_separation_gives_a_finite_fit_and_a_warning(raw, note):
     assert note in " ".join(found["notes"])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_minimum_share_that_is_only_just_possible_is_met(seed):
+    found = section(
+        SMALL.with_columns(reviews=pl.int_range(600) % 3), by="reviews", min_share=1 / 3, seed=seed
+    )
+    assert [rung["customers"] for rung in found["ladder"]] == [200, 200, 200]
+
+
 def test_column_names_match_in_any_case():
     result = fit(SMALL.rename(str.upper))
     assert result.customers["p_buy"].equals(fit(SMALL).customers["p_buy"])
@@ -248,7 +265,7 @@ def test_rows_with_no_outcome_get_a_tier_but_are_not_fitted():
     [
         (SMALL.head(30), "at least 60 customers"),
         (SMALL.with_columns(bought=pl.int_range(600) < 4), "4 went on to buy"),
-        (SMALL.with_columns(reviews=1, friends=0), "too many have the same values"),
+        (SMALL.with_columns(reviews=1, friends=0), "too many have much the same values"),
     ],
 )
 def test_a_table_that_cannot_answer_says_why(table, message):

@@ -18,12 +18,13 @@ from regulars.tables import Shop
 
 MOST_PRESENT_TIERS = 20
 _NO_TIER = "No tier"  # for those below a ladder whose lowest tier asks for something
+_START_A_TIER = "Start each tier with a line [[tier]]."
 
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=1e15)]
 
 
 class _Tier(msgspec.Struct, forbid_unknown_fields=True):
-    name: Annotated[str, msgspec.Meta(min_length=1)]
+    name: Annotated[str, msgspec.Meta(min_length=1, description='Write, say, name = "Gold".')]
     reward: Annotated[
         float, msgspec.Meta(ge=0, lt=1, description="A reward is a fraction: write 0.05 for 5%.")
     ] = 0.0
@@ -35,12 +36,8 @@ class _Tier(msgspec.Struct, forbid_unknown_fields=True):
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     tier: Annotated[
         list[_Tier],
-        msgspec.Meta(
-            min_length=1,
-            max_length=MOST_PRESENT_TIERS,
-            description="Start each tier with a line [[tier]].",
-        ),
-    ]
+        msgspec.Meta(max_length=MOST_PRESENT_TIERS, description=_START_A_TIER),
+    ] = []
     points: dict[str, _Amount] = {}
     window_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] = YEAR
 
@@ -60,6 +57,8 @@ def read_present(options: TierShopOptions) -> PresentLadder | None:
         ("current_ladder", source) if isinstance(source, dict) else (str(source), read_toml(source))
     )
     file = convert(data, _File, name)
+    if not file.tier:
+        raise InputError(f"{name}: lists no tiers. {_START_A_TIER}")
     tiers = [_Tier(_NO_TIER), *file.tier] if any(file.tier[0].requires.values()) else file.tier
     if problems := _problems(tiers, has_points=bool(file.points)):
         raise InputError(*(f"{name}: {problem}" for problem in problems))

@@ -89,7 +89,7 @@ def _fit(
     customers, fitted = past.customers, studied.learnt.fitted
     model = model_of(fitted, past.columns.inputs, past.categories)
     model = replace(model, window_days=past.window_days, future_days=past.future_days)
-    section = summary.of_study(studied, model, past.columns, past.features, options) | {
+    section: Section = summary.of_study(studied, model, past.columns, past.features, options) | {
         "ladder": summary.buying(fitted.tier_of(customers), customers.chose(), fitted.ladder.tiers),
         "fitted_customers": len(customers),
         "interested_only": asked.interested_only,
