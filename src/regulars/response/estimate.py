@@ -1,6 +1,6 @@
 """One fit of the response by any method, in the offers' own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Response:
     scale: Scale
     theta: Floats  # [β, s], rescaled
     ends: tuple[Floats | None, Floats | None]  # the same at the interval's ends
+    covariance: Floats  # of β, with s held
     tiers: TierSlopes | None  # None unless the interval has both ends
 
     @property
@@ -58,6 +59,15 @@ class Response:
         slope = (self.theta if theta is None else theta)[-1] / self.scale.span
         share = rows.count / rows.count.sum()
         return np.array([share @ sigmoid(base + slope * offer) for offer in offers])
+
+    def rise_error(self, rows: Rows, offers: Floats) -> Floats:
+        """The standard error that β alone gives to the curve's rise from the first offer."""
+        columns = self.scale.columns(rows.x, rows.tier)
+        base, share = self.theta[:-1] @ columns, rows.count / rows.count.sum()
+        chances = (sigmoid(base + self.theta[-1] * dose) for dose in self.scale.dose(offers))
+        slopes = np.array([columns @ (share * chance * (1 - chance)) for chance in chances])
+        rise = slopes - slopes[0]
+        return np.asarray(np.sqrt(np.maximum((rise @ self.covariance * rise).sum(axis=1), 0)))
 
 
 def estimate_response(
@@ -104,6 +114,8 @@ def estimate_response(
 
     low, high = (None if end is None else float(end[-1]) / span for end in ends)
     estimate = float(fit.theta[-1]) / span if has_top and fit.converged else None
+    is_other = np.arange(len(top.x)) != likelihood.slope
+    covariance = inflation * replace(top, free=is_other).covariance()[: buying - 1, : buying - 1]
     tiers = None
     if estimate is not None and low is not None and high is not None:
         apart = Likelihood.of(rows, levels, basis, by_tier=True)
@@ -123,5 +135,6 @@ def estimate_response(
         likelihood.scale,
         fit.theta,
         (ends[0], ends[1]),
+        covariance,
         tiers,
     )

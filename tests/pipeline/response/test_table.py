@@ -50,6 +50,16 @@ def test_the_effect_is_told_as_a_shop_would_say_it():
     assert answer == "10% off lifts buying from 20% to between 21% and 24%."
 
 
+def test_the_told_rise_in_buying_covers_95_in_100_truths_where_the_response_is_steep():
+    rng, offer = np.random.default_rng(0), np.resize([0, 0.1, 0.2], 1_500)
+    chance, covered = expit(-3 + 15 * offer), []
+    for _ in range(200):
+        table = pl.DataFrame({"bought": rng.random(len(offer)) < chance, "offer": offer})
+        none, middle, _ = respond(table, randomised=True)["effects"]
+        covered.append(holds(middle, none["estimate"] + chance[1] - chance[0]))
+    assert 0.92 <= np.mean(covered) <= 0.98
+
+
 def test_a_response_that_is_not_steady_is_told_arm_by_arm():
     section = respond(trial(response=lambda offer, _: 1.0 * (offer > 0.15)), randomised=True)
     assert section["answer"].startswith("Buying does not follow the size of the offer steadily")

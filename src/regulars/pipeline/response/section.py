@@ -111,11 +111,13 @@ def _curve(
     The interval is that of the rise from the first offer.
     """
     curves = np.array([fit.curve(rows, offers, theta) for theta in thetas])
-    chance, ends = curves[0], curves[1:]
-    band = np.vstack([chance, np.clip(chance[0] + ends - ends[:, :1], 0, 1)])
+    rises, rest = curves - curves[:, :1], Z95 * fit.rise_error(rows, offers)
+    low = curves[0] - np.hypot(rises[0] - rises.min(axis=0), rest)
+    high = curves[0] + np.hypot(rises.max(axis=0) - rises[0], rest)
+    points = np.column_stack([offers, curves[0], low.clip(0), high.clip(max=1)])
     return [
-        {"offer": offer, "estimate": points[0], "low": min(points), "high": max(points)}
-        for offer, points in zip(offers.tolist(), band.T.tolist(), strict=True)
+        dict(zip(("offer", "estimate", "low", "high"), point, strict=True))
+        for point in points.tolist()
     ]
 
 
