@@ -14,6 +14,8 @@ MARKUP = (
     "<a href='https://example.com'>a</a>",
     '$x$ %{y} &amp; "q"',
 )
+_NUMBER = pl.col("customer_id").rank("dense")
+_GROUP = pl.lit(pl.Series(MARKUP)).gather(_NUMBER % len(MARKUP))
 
 
 @cache
@@ -63,10 +65,9 @@ def _buyers_only(**options):
 
 def _marked_shop():
     """Markup in the ids, a column's name, the groups and the present tiers."""
-    number = pl.col("customer_id").rank("dense")
     marked = orders(600).with_columns(
-        pl.lit(pl.Series(MARKUP)).gather(number % len(MARKUP)).alias(MARKUP[0]),
-        customer_id=MARKUP[1] + number.cast(pl.String),
+        _GROUP.alias(MARKUP[0]),
+        customer_id=MARKUP[1] + _NUMBER.cast(pl.String),
     )
     ladder = [
         {"name": MARKUP[2]},
@@ -91,6 +92,15 @@ _CASES = {
     "what-if": lambda: regulars.run(orders(600), margin=0.4, assume_sensitivity=8, bootstrap=0),
     "marked shop": _marked_shop,
     "named model": lambda: regulars.forecast(orders(600), model="bg-nbd"),
+    "covariates": lambda: regulars.forecast(
+        orders(600).with_columns(_GROUP.alias("region")), covariates="region"
+    ),
+    "promotion": lambda: regulars.forecast(
+        orders(600),
+        promotions=pl.DataFrame(
+            {"start": ["2025-03-01"], "end": ["2025-03-20"], "name": MARKUP[:1]}
+        ),
+    ),
     "three days ahead": lambda: regulars.forecast(orders(600), horizon=3),
     "scored orders": lambda: regulars.score(result("what-if"), orders(600)),
     "tiers": _tiers,

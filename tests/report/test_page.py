@@ -100,12 +100,7 @@ def test_response_that_was_not_measured_gets_no_headline_figure():
 )
 def test_forecast_badge_follows_the_backtest(miss, lead, badge):
     summary = result("named model").summary
-    methods = [
-        {"name": "forecast", "total": 1000 * (1 + miss), "rmse": 1 - lead},
-        {"name": "run rate", "total": 1000, "rmse": 1},
-    ]
-    facts = {"actual": 1000, "methods": methods, "miss": miss, "lead": lead}
-    backtest = summary["forecast"]["backtest"] | facts
+    backtest = summary["forecast"]["backtest"] | {"miss": miss, "lead": lead}
     assert badge in page(summary | {"forecast": summary["forecast"] | {"backtest": backtest}})
 
 
@@ -114,7 +109,7 @@ def test_changes_since_an_earlier_run_come_first(tmp_path):
     earlier.save(tmp_path)
     now = regulars.score(earlier, orders(600), since=tmp_path)
     text = words(body(now.report()))
-    assert text.index("What has changed?") < text.index("Who will buy again?")
+    assert text.index("What has changed?") < text.index("Who will buy, and how much?")
     assert f"Moved up a tier {now.summary['changes']['moved_up']} " in text
     assert (
         now.figures["earlier_forecast"].data[0].y[-1]

@@ -20,6 +20,8 @@ def parts(summary: Summary) -> Iterator[Part]:
         columns["Rise to break even"] = [share(arm["break_even_lift"] or None) for arm in arms]
     caption = f"Drawn at random from {count(plan['eligible'], 'recent customer')}."
     yield Table.of_columns("The groups", columns, caption)
+    if not plan["worthwhile"]:
+        return
     yield Table(
         "The dates",
         ["Step", "Day"],

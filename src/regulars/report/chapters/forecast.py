@@ -21,7 +21,6 @@ from regulars.report.formats import (
 from regulars.report.parts import SAVED, Badge, Fact, Facts, Headline, Part, Table
 
 _CLOSE, _FAR = 0.1, 0.25  # a backtest's miss, as a share of what happened
-_LEVEL = 0.005  # errors nearer than this are a tie
 _GROUPS_DRAWN = 10
 _STACKED = {"barmode": "stack", "bargap": 0.1, "barcornerradius": 0}
 _METHODS = {
@@ -60,29 +59,19 @@ def _badge(forecast: Section) -> Badge:
         return SAVED
     if not (backtest := forecast["backtest"]):
         return Badge("weak", "Not tested")
-    miss, label = abs(_miss(backtest)), f"Backtest {_how_close(backtest)}"
+    miss, label = abs(backtest["miss"]), f"Backtest {_how_close(backtest)}"
     if miss > _FAR:
         return Badge("weak", label)
-    if _lead(backtest) < -_LEVEL:
+    if backtest["lead"] < 0:
         return Badge("mixed", "A simpler method did better")
     return Badge("good" if miss <= _CLOSE else "mixed", label)
 
 
-def _miss(backtest: Section) -> float:
-    return float(backtest["methods"][0]["total"] / max(backtest["actual"], 1) - 1)
-
-
 def _how_close(backtest: Section) -> str:
-    miss = _miss(backtest)
+    miss = backtest["miss"]
     if abs(miss) < 0.01:
         return "within 1%"
     return f"{share(abs(miss), 0)} too {'high' if miss > 0 else 'low'}"
-
-
-def _lead(backtest: Section) -> float:
-    """The share by which the forecast's error is below the best baseline's."""
-    ours, *others = (method["rmse"] for method in backtest["methods"])
-    return float(1 - ours / max(min(others), 1e-9))
 
 
 def _facts(forecast: Section, money: Money) -> Iterator[Fact]:
@@ -168,9 +157,9 @@ def _backtest_totals(backtest: Section) -> Chart:
 
 
 def _backtest_errors(backtest: Section) -> Chart:
-    errors, lead = [method["rmse"] for method in backtest["methods"]], _lead(backtest)
+    errors, lead = [method["rmse"] for method in backtest["methods"]], backtest["lead"]
     versus = "level with"
-    if abs(lead) > _LEVEL:
+    if lead:
         versus = f"{share(abs(lead))} {'below' if lead > 0 else 'above'}"
     colours = [BLUE, *[PALE] * (len(errors) - 1)]
     return Chart(
@@ -236,7 +225,7 @@ def _groups(groups: Section, horizon: int, money: Money) -> Iterator[Part]:
     best = max(range(len(drawn)), key=lambda k: (rows[k]["name"] is not None, drawn[k]))
     yield Chart(
         "groups",
-        f"Of the largest groups, {names[best]} has the most valuable customers",
+        f"Of the largest groups, “{names[best]}” has the most valuable customers",
         f"By {groups['by']}, over the next {count(horizon, 'day')}.",
         [charts.ranking(drawn, [spell(value) for value in drawn], BLUE)],
         axis(f"Expected {what} per customer"),

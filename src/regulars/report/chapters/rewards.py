@@ -125,6 +125,8 @@ def _gains(rewards: Section, tiers: list[tuple[int, Section]], money: Money) -> 
     least, most = (reward(end(best)).lower() for end in (min, max))
     span = f"everyone {least}" if least == most else f"from {least} to {most}"
     title = f"The best allowed plan gives {span if any(best) else 'no reward'}"
+    if _differs(rewards) and rewards["recommendation"] == "keep" and not rewards["what_if"]:
+        title = f"The best guess, too unsure to advise, gives {span}"
     caption = (
         f"What a tier adds to {objective}{_period(rewards)} as its reward moves and the others "
         "keep to the plan. A budget or another rule can hold it off its peak."
@@ -153,7 +155,9 @@ def _break_even(tiers: list[tuple[int, Section]]) -> Chart:
         traces.append(line(f"{tier['name']} expected", x, lift, charts.colour(k), "dash"))
     tier = next(tier for _, tier in tiers if _can_pay(tier))
     point, where = tier["break_even"], "" if alike else f" in {tier['name']}"
-    traces.append(charts.pin(point["reward"], point["lift"], share(point["lift"]), INK, "top left"))
+    traces.append(
+        charts.pin(point["reward"], point["lift"], share(point["lift"]), INK, "bottom right")
+    )
     return Chart(
         "break_even",
         f"{reward(point['reward'])}{where} pays only if sales rise by {share(point['lift'])}",
@@ -181,6 +185,8 @@ def _accounts(rewards: Section, money: Money) -> Table:
     ]
     if len(baselines) == 1:
         notes.append("Today there is no programme.")
+    if rewards["versus_present"]["added_profit"]:
+        notes.append("Added profit is the margin on the added sales, less the added cost.")
     if rewards["versus_present"]["gain"]["low"] is not None:
         notes.append(f"Under each sum is its {share(rewards['level'])} interval.")
     if rewards["recommendation"] == "keep" and _differs(rewards):
