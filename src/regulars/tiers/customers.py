@@ -46,17 +46,14 @@ class Customers:
             yield positions, self.take(positions)
 
     def sample(self, most: int, rng: np.random.Generator) -> "Customers":
-        return self.take(sample_of(len(self), most, rng))
+        if len(self) <= most:
+            return self
+        return self.take(np.sort(rng.choice(len(self), most, replace=False)))
 
 
 def rows_of(x: Floats, rows: Ints) -> Floats:
     """`x[rows]`, kept in Fortran order."""
     return x.T.take(rows, axis=1).T
-
-
-def sample_of(rows: int, most: int, rng: np.random.Generator) -> Ints:
-    """Up to `most` rising positions among `rows`."""
-    return np.arange(rows) if rows <= most else np.sort(rng.choice(rows, most, replace=False))
 
 
 def folds_of(outcome: Ints, folds: int, rng: np.random.Generator) -> Ints:

@@ -13,7 +13,7 @@ from regulars.tiers.ladder import Ladder
 from regulars.tiers.learn import Learnt, Task, demand_given, follow, pooled_for, recipe_for
 from regulars.tiers.pooled import Pooled
 from regulars.tiers.terms import design, plain_terms
-from regulars.tiers.verdict import Advantage, advantage, simplest_unbeaten
+from regulars.tiers.verdict import Advantage, advantage, is_higher, simplest_unbeaten
 
 _FOLDS = 3
 _AMPLY_HELD_OUT = 10_000  # with fewer, each fold is held out in turn to choose the number of tiers
@@ -37,6 +37,12 @@ class Trial:
     chose: Ints  # (held out,)
     chances: dict[str, Floats]  # by model, (choices, held out)
     by_tiers: dict[int, Advantage]  # over one tier, of each number of tiers that was tried
+
+    @property
+    def top_buys_more(self) -> bool:
+        """Than the lowest tier, beyond luck."""
+        top = self.learnt.fitted.ladder.tiers - 1
+        return is_higher(*(self.chose[self.tier == k] > 0 for k in (top, 0)))
 
     def advantage_over(self, rival: str) -> Advantage:
         return advantage(*(log_chances(self.chances[m], self.chose) for m in ("tiers", rival)))

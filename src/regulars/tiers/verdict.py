@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulars.arrays import Floats
+from regulars.arrays import Bools, Floats
 
 CONVINCING = math.log(20)
 """A gain in log-likelihood that makes the data 20 times likelier."""
@@ -36,3 +36,11 @@ def simplest_unbeaten(models: Sequence[Floats]) -> int:
     """The first of the models that the best does not clearly beat."""
     best = max(models, key=np.sum)
     return next(i for i, model in enumerate(models) if not advantage(best, model).is_clear)
+
+
+def is_higher(one: Bools, other: Bools) -> bool:
+    """Whether the first group's share of yes is above the second's, beyond luck."""
+    if not (len(one) and len(other)):
+        return False
+    error = np.append(one, other).std() * math.sqrt(1 / len(one) + 1 / len(other))
+    return bool(one.mean() - other.mean() > _ONE_SIDED * error)

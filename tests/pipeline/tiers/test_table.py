@@ -138,7 +138,8 @@ def test_a_smooth_curve_is_not_taken_for_tiers(seed):
     table = drawn(0.6 * np.sqrt(reviews) - 2, reviews=reviews)
     assert requires(section(table, by="reviews", tiers="auto")) == [{}]
     fixed = section(table, by="reviews")
-    assert fixed["trust"].startswith("The tiers do not behave differently")
+    assert fixed["trust"].startswith("The tiers show no difference")
+    assert fixed["next"].startswith("Use the ladder")
     assert fixed["thresholds_mark"] == "buying rates"
     assert np.diff([rung["buying_rate"] for rung in fixed["ladder"]]).min() > 0.1
 
@@ -150,6 +151,11 @@ def test_a_ladder_on_six_skewed_measures_is_recovered(seed):
     tier = (measures >= ladder[..., None]).all(axis=1).sum(axis=0)
     found = section(drawn(tier - 2.0, **dict(zip("abcdef", measures, strict=True))), by=[*"abcdef"])
     assert requires(found) == [{}, {"a": 3, "c": 3}, {"a": 5, "c": 10, "d": 5, "f": 2}]
+
+
+def test_a_ladder_on_a_measure_that_does_nothing_is_advised_against():
+    found = section(drawn(TABLE["x1"].to_numpy(), **TABLE.drop("bought").to_dict()))
+    assert found["next"].startswith("Do not publish")
 
 
 def test_tiers_that_differ_only_in_a_slope_are_found():

@@ -33,6 +33,7 @@ def evidence(
         "trained_on": trial.trained_on,
         "cutoff": cutoff,
         **_among(trial, everyone, cutoff),
+        "top_buys_more": trial.top_buys_more,
         "points": rule.points,
         "tiers": [
             {"name": name, "requires": rule.requires[k], **_among(trial, trial.tier == k, cutoff)}

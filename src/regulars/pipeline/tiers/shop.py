@@ -35,9 +35,8 @@ def tier_shop(
     section["ladder"] = summary.rungs(model.rule, tier, section["ladder"])
     if present:
         now = _numbers(columns["present_tier"], present.rule.names)
-        section["present"] |= summary.moves(
-            present, now, model.rule, tier, section["present"]["ladder"]
-        )
+        fitted = section["present"]["ladder"]
+        section["present"] |= summary.moves(present, now, model.rule, tier, fitted)
     return Stage(wording.explained(section, []), model, columns)
 
 
@@ -45,10 +44,8 @@ def score_shop(
     model: TierModel, shop: Shop, present: PresentLadder | None = None
 ) -> Stage[TierModel]:
     columns = shop_standing(model, shop, present)
-    sizes = np.bincount(
-        _numbers(columns["tier"], model.rule.names), minlength=len(model.rule.names)
-    )
-    return Stage(summary.of_scoring(model, sizes.tolist()), model, columns)
+    sizes = [int((columns["tier"] == name).sum()) for name in model.rule.names]
+    return Stage(summary.of_scoring(model, sizes), model, columns)
 
 
 def shop_standing(

@@ -207,6 +207,6 @@ def _stability(resampled: Bootstrap, rule: Rule, measures: list[str]) -> Section
         "customers": resampled.customers,
         "same_ladder": sum(other == rule for other in rules) / len(rules),
         "same_tier": float(resampled.agreement.mean()),
-        "stable": bool(resampled.agreement.mean() >= _STABLE),
+        "stable": round(float(resampled.agreement.mean()), 2) >= _STABLE,
         "thresholds": thresholds,
     }

@@ -10,7 +10,7 @@ from regulars.pipeline.tiers.shop_measures import SOCIAL_MEASURES
 from regulars.tiers.terms import Term
 
 _COUNTED = ("purchases", *SOCIAL_MEASURES, POINTS)
-_ALL_TIME = ("friends", "days_since_first_purchase", "active_days")  # or with a window of their own
+_NOT_WINDOWED = ("friends", "days_since_first_purchase", "active_days")
 _NAMED = 8
 _FEW_HELD_OUT_BUYERS = 50
 _COSTLY_ROUNDING = 10.0
@@ -45,7 +45,7 @@ def how_counted(rule: Rule, window_days: int | None) -> str:
             for name, worth in rule.points.items()
         )
         said.append(f"Customers earn {listing(each)}.")
-    if window_days and (recent := [name for name in rule.measures if name not in _ALL_TIME]):
+    if window_days and (recent := [name for name in rule.measures if name not in _NOT_WINDOWED]):
         said.append(f"Count {listing(recent)} over the last {window_days} days.")
     return " ".join(said)
 
@@ -104,7 +104,7 @@ def _answer(section: Section) -> str:
     sentences = (
         f"{len(ladder)} tiers: {asks}; {lowest['name']} for the rest.",
         section["how_counted"],
-        f"{f'Within {days} days, ' * bool(days)}{rates} bought{' again' * bool(days)}.",
+        f"Within {days} days, {rates} bought again." if days else f"{rates} bought.",
     )
     return " ".join(filter(None, sentences))
 
@@ -126,12 +126,12 @@ def _trust(section: Section) -> str:
         )
     else:
         said = (
-            f"The tiers do not behave differently beyond a smooth trend: on {held_out}, one model "
-            "for everyone did about as well."
+            f"The tiers show no difference beyond a smooth trend: on {held_out} they did not "
+            "clearly beat one model for everyone."
         )
     if stability := section["stability"]:
         said += (
-            f" The thresholds are {'stable' if stability['stable'] else 'not stable'}: on "
+            f" The thresholds {'are stable' if stability['stable'] else 'could move'}: on "
             f"resampled data, {percent(stability['same_tier'])} of customers keep their tier."
         )
     return said
@@ -146,6 +146,11 @@ def _next(section: Section) -> str:
         return (
             "Publish the ladder, with a control group if you attach rewards: it shows who buys, "
             "not that reaching a tier makes them buy."
+        )
+    if not section["evidence"]["top_buys_more"]:
+        return (
+            "Do not publish this ladder yet: its top tier did not clearly buy more than its "
+            "lowest. Try other measures with --by, or wait for more customers."
         )
     return "Use the ladder as a simple way to rank customers, and feel free to move its thresholds."
 
@@ -184,8 +189,8 @@ def _on_evidence(section: Section) -> list[str]:
     evidence, rounding, notes = section["evidence"], section["rounding"], []
     if section["thresholds_mark"] == "buying rates" and len(section["ladder"]) > 1:
         notes.append(
-            "No threshold marks a sharp change, so these are the ones that best separate likely "
-            "buyers from unlikely ones."
+            "No sharp step in buying could be placed, so the thresholds are those that best "
+            "separate likely buyers from unlikely ones."
         )
     rate = evidence["buying_rate"]
     if section["difference"]["customers"] * min(rate, 1 - rate) < _FEW_HELD_OUT_BUYERS:
