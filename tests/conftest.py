@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -29,3 +31,21 @@ def small_shop():
     from regulars.simulation.shop import ShopDesign, simulate_shop
 
     return simulate_shop(ShopDesign(size=3000, seed=1))
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """A local Spark. REGULARS_SPARK names another master, such as local-cluster[2,1,1024]."""
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        pytest.skip("Spark needs Java 17, which is not installed.")
+    from pyspark.sql import SparkSession
+
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    session = (
+        SparkSession.builder.master(os.environ.get("REGULARS_SPARK", "local[2]"))
+        .config(map={"spark.ui.enabled": False, "spark.sql.shuffle.partitions": 2})
+        .config(map={"spark.driver.host": "127.0.0.1", "spark.ui.showConsoleProgress": False})
+        .getOrCreate()
+    )
+    yield session
+    session.stop()

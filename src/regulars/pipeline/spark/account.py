@@ -1,0 +1,65 @@
+"""The account of the whole input, from those of its parts."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import reduce
+from operator import add
+
+import polars as pl
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
+
+from regulars.errors import InputError
+from regulars.inputs.account import ShopTally
+from regulars.inputs.tally import Tally
+from regulars.pipeline.spark import parcels
+
+_UNMATCHED = "no matching order"
+_SOUND = (_UNMATCHED, "after today", "no customer", "repeated header", "totals row")
+
+
+def whole_account(described: DataFrame, schema: pl.Schema) -> tuple[ShopTally, DataFrame]:
+    """The tally and the rows left out. Too many faults stop the command, as they do locally."""
+    tallies, copies = zip(*parcels.values(described, "tally"), strict=True)
+    tally: ShopTally = reduce(add, tallies)
+    columns = {name: kind for name, kind in schema.items() if name != "row"}
+    rows = parcels.table(described, "left_out", pl.Schema(columns | {"original": pl.Int64()}))
+    left_out = rows.filter(rows["original"].isNull()).drop("original")
+    others = dict(tally.others)
+    if sum(copies):
+        left_out = left_out.union(_out_of_both_parts(rows, list(columns)))
+        others["activity"] = _recounted(others["activity"], sum(copies), left_out)
+    try:
+        replace(tally, others=others).check()
+    except InputError as error:
+        raise parcels.without_row_numbers(error) from None
+    orders = replace(without_places(tally.orders), name="orders", files=["orders"])
+    others = {name: without_places(other) for name, other in others.items()}
+    return replace(tally, orders=orders, others=others), left_out
+
+
+def without_places(tally: Tally) -> Tally:
+    """Rows have no numbers on Spark."""
+    notes = {note: n for note, n in tally.notes.items() if " row " not in note.end}
+    return replace(tally, places=["the table left_out"], notes=Counter(notes))
+
+
+def _out_of_both_parts(rows: DataFrame, columns: list[str]) -> DataFrame:
+    """A row that two parts were sent is used if either used it. A fault outranks a missing id."""
+    copies = rows.filter(rows["original"].isNotNull()).groupBy("original")
+    row = sql.min_by(sql.struct(*columns), sql.col("reason") == _UNMATCHED)
+    both = copies.agg(row.alias("row"), sql.count("*").alias("copies")).filter("copies = 2")
+    return both.select("row.*")
+
+
+def _recounted(activity: Tally, copies: int, left_out: DataFrame) -> Tally:
+    counts = left_out.filter(left_out["file"] == "activity").groupBy("reason").count().collect()
+    reasons = Counter({row["reason"]: row["count"] for row in counts})
+    return replace(
+        activity,
+        read=activity.read - copies,
+        judged=activity.read - copies - reasons["after today"],
+        left_out=reasons,
+        unreadable=sum(rows for reason, rows in reasons.items() if reason not in _SOUND),
+        notes=Counter({note: n for note, n in activity.notes.items() if not note.noun}),
+    )
