@@ -109,7 +109,7 @@ def test_changes_since_an_earlier_run_come_first(tmp_path):
     earlier.save(tmp_path)
     now = regulars.score(earlier, orders(600), since=tmp_path)
     text = words(body(now.report()))
-    assert text.index("What has changed?") < text.index("Who will buy, and how much?")
+    assert text.index("What has changed?") < text.index("Who will buy again?")
     assert f"Moved up a tier {now.summary['changes']['moved_up']} " in text
     assert (
         now.figures["earlier_forecast"].data[0].y[-1]

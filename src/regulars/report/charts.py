@@ -195,8 +195,9 @@ def labelled(labels: Sequence[str]) -> Spec:
 
 def ranking(values: Values, labels: Sequence[str], colour: str | Sequence[str]) -> Spec:
     """A level bar for each of the `rows`, with its value written on it."""
+    text = labelled(labels) | {"textposition": ["auto" if value else "outside" for value in values]}
     places = list(range(len(values)))
-    return bars("", values, places, colour, orientation="h", hoverinfo="skip", **labelled(labels))
+    return bars("", values, places, colour, orientation="h", hoverinfo="skip", **text)
 
 
 def dots(name: str, x: Values, y: Values, colour: str | Sequence[str], **more: Any) -> Spec:

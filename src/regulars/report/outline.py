@@ -25,7 +25,7 @@ _Parts = Callable[[Summary], Iterator[Part]]
 
 _QUESTIONS = {
     "changes": ("What has changed?", changes.headline),
-    "forecast": ("Who will buy, and how much?", forecast.headline),
+    "forecast": ("Who will buy again?", forecast.headline),
     "tiers": ("Which loyalty tiers?", tiers.headline),
     "response": ("Do discounts work?", response.headline),
     "rewards": ("What reward for each tier?", rewards.headline),

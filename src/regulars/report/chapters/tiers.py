@@ -67,7 +67,8 @@ def _badge(tiers: Section) -> Badge:
     if len(tiers["ladder"]) == 1:
         return Badge("none", "No ladder")
     if tiers["difference"]["verdict"] != "better":
-        return Badge("mixed", "A ranking only")
+        ranks = tiers["evidence"]["top_buys_more"]
+        return Badge("mixed", "A ranking only") if ranks else Badge("weak", "No clear difference")
     if tiers["stability"] and not tiers["stability"]["stable"]:
         return Badge("mixed", "Real tiers, loose thresholds")
     return Badge("good", "The tiers differ")

@@ -6,6 +6,10 @@ function draw(chart) {
   const width = chart.clientWidth;
   if (!width || chart.layout?.width === width) return;
   const { data, layout } = JSON.parse(chart.dataset.figure);
+  // Plotly spaces ticks for labels that may turn on their side, and these stay level.
+  if (width < 400 && layout.xaxis.tickangle === 0) {
+    layout.xaxis.nticks = layout.yaxis.ticktext ? 3 : 4;
+  }
   Plotly.react(chart, data, { ...layout, width }, { displayModeBar: false, doubleClick: false });
 }
 
