@@ -42,8 +42,8 @@ class TierOptions:
     def __post_init__(self) -> None:
         if self.tiers != "auto" and self.tiers * self.min_share > 1 + 1e-9:
             raise InputError(
-                f"{self.tiers} tiers cannot each hold a share of {self.min_share:g} of the customers. "
-                "Lower --min-share or --tiers."
+                f"{self.tiers} tiers cannot each hold a share of {self.min_share:g} of the "
+                "customers. Lower --min-share or --tiers."
             )
 
 

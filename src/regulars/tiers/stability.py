@@ -1,6 +1,5 @@
 """How much the ladder owes to chance, and to rounding."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,16 +7,16 @@ import numpy as np
 from regulars import progress
 from regulars.arrays import Floats
 from regulars.tiers.customers import Customers, rows_of
-from regulars.tiers.demand import Demand
 from regulars.tiers.grid import grid_of
 from regulars.tiers.ladder import Ladder
-from regulars.tiers.learn import Learnt, Task, demand_for, problem_of
+from regulars.tiers.learn import Learnt, Recipe, Task, demand_for, problem_of
 from regulars.tiers.polish import polish
 from regulars.tiers.problem import Problem, evaluate
 from regulars.tiers.solve import find_ladder
 from regulars.tiers.terms import design
 
-RESAMPLED = 20_000
+_RESAMPLED = 20_000  # customers, at most
+_UNROUNDED_ON = 100_000
 
 
 @dataclass(frozen=True)
@@ -38,52 +37,50 @@ class Rounding:
     moved: float  # share of customers
 
 
-def stability(
+def bootstrap(
     learnt: Learnt, customers: Customers, task: Task, resamples: int, rng: np.random.Generator
-) -> tuple[Bootstrap | None, Rounding]:
-    """`customers` are those of `learnt`. Of many, a sample is used."""
-    recipe, sample = learnt.recipe, customers.sample(RESAMPLED, rng)
-    x, y, measures = design(recipe.terms, sample), sample.y(), sample.several(recipe.measures)
-    problem = problem_of(x, y, recipe.pooled, recipe.shrinkage, task, recipe.has_steps)
-    ladder, size = learnt.fitted.ladder, len(sample)
-    fits = []
-    for _ in progress.track(range(resamples), "Resampling the ladder"):
-        rows = np.sort(rng.integers(0, size, size))
-        values = [measure[rows] for measure in measures]
-        if found := find_ladder(problem.take(rows), values, recipe.wanted, start=ladder.points):
-            fits.append(
-                (found.ladder, demand_for(recipe, found, rows_of(x, rows), y[rows], values))
-            )
-    centre = learnt.demand.centre() if recipe.has_steps else problem.centre
-    rounding = _rounding(ladder, problem.centred_at(centre), measures)
-    return _bootstrap(learnt, fits, measures, size / len(customers)), rounding
-
-
-def _bootstrap(
-    learnt: Learnt, fits: list[tuple[Ladder, Demand]], measures: Sequence[Floats], share: float
 ) -> Bootstrap | None:
-    """`measures` are of the `share` of the customers that were resampled."""
+    """`customers` are those of `learnt`. None without two feasible resamples."""
+    recipe, ladder = learnt.recipe, learnt.fitted.ladder
+    x, problem, measures = _posed(recipe, customers.sample(_RESAMPLED, rng), task)
+    ladders, fits = [], []
+    for _ in progress.track(range(resamples), "Resampling the ladder"):
+        rows = np.sort(rng.integers(0, len(x), len(x)))
+        resample, values = problem.take(rows), [measure[rows] for measure in measures]
+        if found := find_ladder(resample, values, recipe.wanted, start=ladder.points):
+            ladders.append(found.ladder)
+            fits.append(demand_for(recipe, found, rows_of(x, rows), resample.y, values))
     if len(fits) < 2:
         return None
-    draws = np.array([demand.coefficients for _, demand in fits])
-    if share < 1:
+    draws = np.array([demand.coefficients for demand in fits])
+    if (share := len(x) / len(customers)) < 1:
         draws = learnt.demand.coefficients + np.sqrt(share) * (draws - draws.mean(axis=0))
-    tier = learnt.fitted.ladder.tier_of(measures)
-    agreement = np.array([np.mean(ladder.tier_of(measures) == tier) for ladder, _ in fits])
-    return Bootstrap(len(tier), tuple(ladder for ladder, _ in fits), agreement, draws)
-
-
-def _rounding(ladder: Ladder, sample: Problem, measures: Sequence[Floats]) -> Rounding:
-    """Polish the ladder with every observed value as a candidate."""
     tier = ladder.tier_of(measures)
-    least = min(sample.least, int(np.bincount(tier, minlength=ladder.tiers).min()))
-    problem = replace(sample, least=least)
+    agreement = np.array([np.mean(other.tier_of(measures) == tier) for other in ladders])
+    return Bootstrap(len(x), tuple(ladders), agreement, draws)
+
+
+def rounding(
+    learnt: Learnt, customers: Customers, task: Task, rng: np.random.Generator
+) -> Rounding:
+    """Polish the ladder with every observed value as a candidate."""
+    recipe, ladder = learnt.recipe, learnt.fitted.ladder
+    _, problem, measures = _posed(recipe, customers.sample(_UNROUNDED_ON, rng), task)
+    tier = ladder.tier_of(measures)
+    least = min(problem.least, int(np.bincount(tier, minlength=ladder.tiers).min()))
+    centre = learnt.demand.centre() if recipe.has_steps else problem.centre
+    problem = replace(problem, least=least).centred_at(centre)
     grid = grid_of(ladder.standings(measures), 1, rounded=False)
-    rounded = evaluate(
-        problem, grid, np.minimum(grid.chain(ladder.thresholds), np.array(grid.shape) - 1)
-    )
+    chain = np.minimum(grid.chain(ladder.thresholds), np.array(grid.shape) - 1)
+    rounded = evaluate(problem, grid, chain)
     best = polish(problem, grid, rounded)
-    kept = best.chain == rounded.chain
-    thresholds = np.where(kept, ladder.thresholds, grid.thresholds(best.chain))
+    thresholds = np.where(best.chain == chain, ladder.thresholds, grid.thresholds(best.chain))
     moved = float(np.mean(grid.tier_of(best.chain) != tier))
     return Rounding(Ladder(thresholds, ladder.points), len(tier), best.value - rounded.value, moved)
+
+
+def _posed(recipe: Recipe, sample: Customers, task: Task) -> tuple[Floats, Problem, list[Floats]]:
+    """The design, the search's problem and the measures of these customers."""
+    x = design(recipe.terms, sample)
+    problem = problem_of(x, sample.y(), recipe.pooled, recipe.shrinkage, task, recipe.has_steps)
+    return x, problem, sample.several(recipe.measures)

@@ -9,7 +9,7 @@ from regulars import progress
 from regulars.tiers.customers import Customers
 from regulars.tiers.learn import Learnt, Task, follow, pooled_for, recipe_for
 from regulars.tiers.solve import Solver
-from regulars.tiers.stability import Bootstrap, Rounding, stability
+from regulars.tiers.stability import Bootstrap, Rounding, bootstrap, rounding
 from regulars.tiers.trial import Rivals, Trial, hold_trial
 
 CHOICES_FROM = 60_000
@@ -51,4 +51,5 @@ def study(
         return None
     if recipe.wanted.tiers == 1:
         return Study(learnt, trial)
-    return Study(learnt, trial, *stability(learnt, customers, task, resamples, rng))
+    resampled = bootstrap(learnt, customers, task, resamples, rng)
+    return Study(learnt, trial, resampled, rounding(learnt, customers, task, rng))

@@ -187,7 +187,8 @@ def _notes(section: Section) -> list[str]:
 
 def _on_evidence(section: Section) -> list[str]:
     evidence, rounding, notes = section["evidence"], section["rounding"], []
-    if section["thresholds_mark"] == "buying rates" and len(section["ladder"]) > 1:
+    has_steps = section["thresholds_mark"] == "steps"
+    if not has_steps and len(section["ladder"]) > 1:
         notes.append(
             "No sharp step in buying could be placed, so the thresholds are those that best "
             "separate likely buyers from unlikely ones."
@@ -201,7 +202,7 @@ def _on_evidence(section: Section) -> list[str]:
         notes.append(
             "Buying is foretold almost perfectly. Check that no feature gives the outcome away."
         )
-    if rounding and rounding["log_likelihood_cost"] > _COSTLY_ROUNDING:
+    if has_steps and rounding and rounding["log_likelihood_cost"] > _COSTLY_ROUNDING:
         exact = "; ".join(requirement(needs) for needs in rounding["unrounded"][1:])
         notes.append(
             f"Rounding moved {percent(rounding['share_moved'])} of customers to another tier. "
