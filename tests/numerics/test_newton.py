@@ -38,3 +38,15 @@ def test_a_step_into_undefined_ground_is_shortened():
     found = maximise(lambda x: (np.log(x[0]) - x[0], 1 / x - 1, -np.diag(1 / x**2)), [5], radius=50)
     assert found.x == pytest.approx([1], abs=1e-4)
     assert found.covariance()[0, 0] == pytest.approx(1, abs=1e-3)
+
+
+def test_a_narrow_ridge_is_followed_to_the_bound_in_a_few_steps():
+    def objective(point):
+        across, along = point[0] + point[1], np.exp(-point[0])
+        gradient = np.array([along - 2000 * across, -2000 * across])
+        return -along - 1000 * across**2, gradient, -2000 - np.diag([along, 0])
+
+    best = maximise(objective, [0, 0], upper=[7.5, np.inf])
+    assert best.converged
+    assert best.x == pytest.approx([7.5, -7.5])
+    assert best.evaluations <= 10

@@ -42,7 +42,7 @@ def test_one_who_stays_has_a_negative_binomial_count_and_a_pareto_wait():
     found, _ = outlook(process, one(20, 200, 200), Question(365, DISCOUNT))
     count = stats.nbinom(20.6, 263 / (263 + 365))
     assert np.ravel(purchase_interval(found, 1)) == pytest.approx(count.ppf([0.05, 0.95]), abs=1)
-    assert purchase_variance(found, 1)[0] == pytest.approx(count.var(), rel=1e-3)
+    assert purchase_variance(found)[0] == pytest.approx(count.var(), rel=1e-3)
     assert np.exp(found.log_wait[0]) == pytest.approx(263 * (2 ** (1 / 20.6) - 1), rel=0.02)
 
 
@@ -59,5 +59,5 @@ def test_a_renewal_forecast_matches_simulation(regularity, min_gap):
         assert found.purchases[some].mean() == pytest.approx(later[some].mean(), abs=0.04)
         assert found.p_buy[some].mean() == pytest.approx((later[some] > 0).mean(), abs=0.01)
     assert found.p_active.mean() == pytest.approx(shop.truth["active"].mean(), abs=0.005)
-    variance = purchase_variance(found, regularity).mean()
+    variance = purchase_variance(found).mean()
     assert variance == pytest.approx(np.mean((later - found.purchases) ** 2), rel=0.3)

@@ -65,6 +65,8 @@ def maximise(
             free = free & ~blocked
             move = _step(gradient, hessian, free, radius)
         trial = np.clip(x + move, lower, upper)
+        if _gain(trial - x, gradient, hessian) <= 0:
+            trial = _up_to_bound(x, move, trial)
         promised = _gain(trial - x, gradient, hessian)
         length = float(np.linalg.norm(move))
         if promised <= 0:
@@ -81,6 +83,13 @@ def maximise(
         elif ratio > 0.75:
             radius = max(radius, 2 * length)
     return Optimum(x, float(value), hessian, free, converged, evaluations)
+
+
+def _up_to_bound(x: Floats, move: Floats, clipped: Floats) -> Floats:
+    """The point at which `move` first meets a bound. Clipping alone would step off a ridge."""
+    stopped = clipped != x + move
+    shares = np.divide(clipped - x, move, out=np.ones_like(x), where=stopped)
+    return np.where(shares == shares.min(), clipped, x + shares.min() * move)
 
 
 def _finite(value: float, gradient: Floats, hessian: Floats) -> bool:

@@ -10,8 +10,8 @@ from msgspec import Struct
 from regulars.arrays import Floats, Ints
 from regulars.repurchase.histories import Clock
 
-YEAR = 365.2425
 _WEEKS = 52
+_MONTHS = np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _SLOWEST = 0.01  # pace of a day on which the shop is shut
 
 
@@ -46,6 +46,9 @@ def learn_calendar(
     """From the repeat purchases on each day since `opened`. None if every day looks alike."""
     days = opened + np.arange(len(seen))
     names, running = _running(promotions, days)
+    # A shop's busy weekdays are no season, and would hide the day on which one starts.
+    by_weekday = (np.bincount(days % 7, seen) + 5) / (np.bincount(days % 7, expected) + 5)
+    expected = expected * by_weekday[days % 7]
     season: tuple[float, ...] = ()
     lifts: dict[str, float] = {}
     for _ in range(4):
@@ -59,7 +62,12 @@ def learn_calendar(
 
 
 def _day_of_year(days: Ints) -> Ints:
-    return (((days + 0.5) % YEAR) * (365 / YEAR)).astype(np.int64)
+    """From 0 to 364, by the date: 29 February counts as the 28th."""
+    dates = days.astype("datetime64[D]")
+    month = dates.astype("datetime64[M]")
+    number, within = month.astype(np.int64) % 12, (dates - month).astype(np.int64)
+    day: Ints = (np.cumsum(_MONTHS) - _MONTHS)[number] + np.minimum(within, _MONTHS[number] - 1)
+    return day
 
 
 def _running(promotions: tuple[Promotion, ...], days: Ints) -> tuple[list[str], Ints]:
@@ -114,21 +122,23 @@ def _season(days: Ints, seen: Floats, expected: Floats) -> tuple[float, ...]:
     mean = (weight * swing).sum(axis=0) / (weight.sum(axis=0) + 1e-9)
     repeats = np.maximum((due > 1).sum(axis=0) - 1, 0).sum()
     scatter = (weight * (swing - mean) ** 2).sum() / repeats
-    sold, due = (_around(np.bincount(day, a, 365)) for a in (seen, expected))
-    swing = np.log((sold + 1) / (due + 1))
-    noise = scatter / (
-        np.interp(
-            np.arange(365), (np.arange(_WEEKS) + 0.5) * 365 / _WEEKS, weight.sum(axis=0), period=365
-        )
-        + 1e-9
-    )
+    swing = _swings(*(np.bincount(day, a, 365) for a in (seen, expected)))
+    noise = scatter / (weight.sum(axis=0)[np.arange(365) * _WEEKS // 365] + 1e-9)
     # Seasons are a few sharp peaks, so a swing far beyond the noise is believed nearly whole.
     strength = np.maximum(signal / 4, swing**2 - noise)
     pace = np.exp(swing * strength / (strength + noise))
     return tuple((pace / pace.mean()).round(4).tolist())
 
 
-def _around(by_day: Floats) -> Floats:
-    """A week's worth of purchases centred on each day of the year."""
-    kernel = np.array([0.5, 1, 1, 1, 1, 1, 1, 1, 0.5]) * 7 / 8
-    return np.convolve(np.pad(by_day, 4, mode="wrap"), kernel, mode="valid")
+def _swings(seen: Floats, expected: Floats) -> Floats:
+    """The log pace on each day of the year, from the seven-day spans that hold it.
+
+    A span counts by how even it is, so a peak that starts on a fixed date keeps its sharp edge.
+    """
+    sold, due = (np.array([np.roll(a, -day) for day in range(7)]) for a in (seen, expected))
+    pace = (sold.sum(axis=0) + 1) / (due.sum(axis=0) + 1)
+    uneven = ((sold - pace * due) ** 2 / (pace * due + 0.5)).sum(axis=0)
+    uneven /= max(np.sort(uneven)[182] / 6, 1)
+    pace, uneven = (np.array([np.roll(a, day) for day in range(7)]) for a in (pace, uneven))
+    weight = np.exp((uneven.min(axis=0) - uneven) / 2)
+    return np.log(np.average(pace, axis=0, weights=weight))

@@ -141,7 +141,7 @@ def corrected(correction: Correction, signals: Signals, model: Outlook, most: in
 
 def chance_by_model(p_buy: Floats, p_active: Floats, factor: Floats) -> Floats:
     """The factor multiplies an active customer's odds of buying."""
-    return p_active * (factor * p_buy / (p_active - p_buy + factor * p_buy))
+    return p_active * (factor * p_buy / (np.maximum(p_active - p_buy, 0) + factor * p_buy))
 
 
 def chance_by_habit(purchases: Floats, dispersion: float) -> Floats:

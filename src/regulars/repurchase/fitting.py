@@ -80,13 +80,13 @@ def fit(
     likelihood = (
         Sweep(histories) if Sweep.suits(start, histories) else RowByRow(histories, stiffness)
     )
-    placed = np.full(len(lower), np.inf)
+    placed, leash = np.full(len(lower), 1e9), 0.4
 
     def objective(vector: Floats) -> Value:
         nonlocal placed
         process = start.at(vector)
         # Nodes stay put near the optimum, so that the function being climbed is smooth.
-        if np.abs(vector - placed).max() > 0.4:
+        if np.abs(vector - placed).max() > leash:
             likelihood.prepare(process)
             placed = vector
         value, gradient, hessian = likelihood(process)
@@ -101,8 +101,11 @@ def fit(
 
     best = climb(start.vector(), tolerance)
     if not best.converged:
-        # On a flat ridge, moving the nodes can hide gains far too small to matter.
-        best = climb(best.x, max(tolerance, 0.01))
+        # On a flat ridge, moving the nodes hides small gains. So move them only between climbs.
+        leash = np.inf
+        for _ in range(3):
+            likelihood.prepare(start.at(best.x))
+            best = climb(best.x, max(tolerance, 0.01))
     if not best.converged:
         raise NotEnoughData("The model has no best fit to these purchases. Try another --model.")
     value = best.value

@@ -50,7 +50,8 @@ def blended(members: tuple[Member, ...], rows: Rows, question: Question) -> Pred
     outlooks, days = zip(*(member_outlook(m, rows, question) for m in members), strict=True)
     weights = [member.weight for member in members]
     daily = np.array(weights) @ np.array(days)
-    return Prediction(blend(outlooks, weights), rows.place, rows.histories.customers, daily)
+    mixed = blend(outlooks, weights).in_order(question.horizon)
+    return Prediction(mixed, rows.place, rows.histories.customers, daily)
 
 
 def with_correction(forecaster: Forecaster, record: Record, model: Prediction) -> Prediction:
@@ -61,7 +62,8 @@ def with_correction(forecaster: Forecaster, record: Record, model: Prediction) -
     table = np.empty((len(fields(Outlook)), len(record)))
     for piece, some in record.in_pieces():
         own, signals = model.outlook.take(model.place[piece]), lens.signals(some, horizon)
-        table[:, piece] = corrected(correction, signals, own, record.most_in(horizon)).table()
+        moved = corrected(correction, signals, own, record.most_in(horizon))
+        table[:, piece] = moved.in_order(horizon).table()
     outlook = Outlook(*table)
     daily = model.daily * (outlook.purchases.sum() / max(model.daily.sum(), 1e-300))
     return Prediction(outlook, slice(None), np.ones(len(record)), daily)

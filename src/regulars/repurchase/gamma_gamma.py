@@ -67,7 +67,8 @@ class GammaGamma:
             np.log([3.0, 3.0, 1.0]),
             lower=_LOWER,
             upper=_UPPER,
-            tolerance=1e-9 + 1e-12 * float(weight @ count),
+            # At the largest p, rounding in log Γ(p · count) hides smaller gains.
+            tolerance=1e-7 + 1e-10 * float(weight @ count),
         )
         if not best.converged:
             raise NotEnoughData("The amounts have no best Gamma-Gamma fit.")

@@ -39,11 +39,11 @@ def purchase_interval(outlook: Outlook, regularity: int) -> tuple[Ints, Ints]:
     return low, high
 
 
-def purchase_variance(outlook: Outlook, regularity: int) -> Floats:
+def purchase_variance(outlook: Outlook) -> Floats:
     mean, square = _life_moments(outlook.dropout)
     if_active = outlook.purchases / np.maximum(outlook.p_active, 1e-300)
     pairs = outlook.purchases * if_active * (1 + outlook.spread) * square / mean**2
-    chance = np.maximum(outlook.purchases / regularity + pairs - outlook.purchases**2, 0)
+    chance = np.maximum(outlook.purchases * outlook.scatter + pairs - outlook.purchases**2, 0)
     return np.maximum(chance, outlook.p_buy * (1 - outlook.p_buy))
 
 

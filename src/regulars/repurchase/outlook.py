@@ -1,7 +1,7 @@
 """One process's answers for each customer of a shop. Times are in days."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -20,9 +20,12 @@ class Question:
     horizon: int  # days
     discount: float | None = None  # a day; None asks nothing about the time after the horizon
 
-    def marks(self) -> Floats:
+    def marks(self, *, weekly: bool) -> Floats:
+        """The days at which the answers are worked out."""
         end = self.horizon if self.discount is None else max(self.horizon, 15 / self.discount)
         near = np.linspace(0, self.horizon, min(self.horizon // 60, 12) + 2)[1:].round()
+        if weekly:
+            near = np.append(near, np.arange(7, min(self.horizon, 372), 7))
         marks = np.array([1, 3, 10, *WINDOWS, *(270 * 3.0 ** np.arange(10))])
         far = marks[marks < (3 * end if self.discount else end)]
         return np.array(sorted({*near[near > 0], *far}))
@@ -42,6 +45,7 @@ class Outlook:
     lifetime: Floats  # discounted purchases, for ever
     log_wait: Floats  # median days to the next purchase, if there is one
     spread: Floats  # squared coefficient of variation of the purchase rate
+    scatter: Floats  # variance of the count for each purchase, at a known rate: 1 for Poisson
     dropout: Floats  # chance that an active customer leaves
 
     def table(self) -> list[Floats]:
@@ -49,6 +53,15 @@ class Outlook:
 
     def take(self, rows: Ints) -> "Outlook":
         return Outlook(*(column[rows] for column in self.table()))
+
+    def in_order(self, horizon: int) -> "Outlook":
+        """With no chance above that of a longer time, as rounding may have left it."""
+        spans = sorted([(horizon, "p_buy"), (30, "p_buy_30"), (90, "p_buy_90")], reverse=True)
+        ceiling, chances = np.minimum(self.p_active, 1), {}
+        for _, name in spans:
+            ceiling = chances[name] = np.minimum(getattr(self, name), ceiling)
+        purchases = np.maximum(self.purchases, chances["p_buy"])
+        return replace(self, p_active=np.minimum(self.p_active, 1), purchases=purchases, **chances)
 
 
 def blend(outlooks: Sequence[Outlook], weights: Sequence[float]) -> Outlook:
@@ -62,9 +75,9 @@ def outlook(process: Process, histories: Histories, question: Question) -> tuple
     """The answers, and all customers' expected purchases on each day of the horizon."""
     here = still_here(process, histories, stiffness=1 if process.regularity == 1 else 0.4)
     rows, state = _states(histories)
-    marks = question.marks()
+    marks = question.marks(weekly=bool(histories.covariates and histories.covariates.vary))
     times = times_between(marks)
-    answers = np.empty((process.regularity, 10, len(rows)))
+    answers = np.empty((len(fields(Outlook)) - 1, process.regularity, len(rows)))
     active = [np.bincount(state, chance * histories.customers, len(rows)) for chance in here]
     growth = np.zeros(len(times))
     for piece in pieces(len(rows), 512):
@@ -75,18 +88,16 @@ def outlook(process: Process, histories: Histories, question: Question) -> tuple
         for phase in range(process.regularity):
             bought, count = future.if_staying(phase)
             growth += (np.diff(count, axis=0, prepend=0) * surviving) @ active[phase][piece]
-            answers[phase, :, piece] = _answers(
+            answers[:, phase, piece] = _answers(
                 future, question, marks, at_marks(weights, bought), at_marks(weights, count),
                 at_marks(discounted, count)[-1], weights[:, -1], phase,
             )  # fmt: skip
     p_active = np.clip(here.sum(axis=0), 1e-100, 1)
-    # The last three answers are for an active customer.
+    # The last four answers are for an active customer.
     share = (here + 1e-300) / (here + 1e-300).sum(axis=0)
-    columns = [np.einsum("kn,kn->n", share, answers[:, i, state]) for i in range(10)]
+    columns = [np.einsum("kn,kn->n", share, each[:, state]) for each in answers]
     for column in columns[:7]:
         column *= p_active
-    for column in (columns[0], *columns[2:4]):
-        np.minimum(column, p_active, out=column)
     result = Outlook(p_active, *columns)
     daily = _daily(histories, times, growth, question.horizon)
     return result, daily * (result.purchases @ histories.customers / max(daily.sum(), 1e-300))
@@ -121,7 +132,10 @@ def _answers(
         dropout = count[end] * coin.a / (coin.a + coin.b + future.histories.frequency + 1)
     wait = _log_median(marks, bought)
     within = [bought[end], count[end], *bought[windows], *count[windows]]
-    return [*within, lifetime, wait, 1 / shape, dropout]
+    # Only the share of time that is not paused is left to chance.
+    rate = shape / future.scale * future.pace / process.regularity
+    free = 1 / (1 + future.histories.pause * rate) ** 2
+    return [*within, lifetime, wait, free / shape, free / process.regularity, dropout]
 
 
 def _log_median(marks: Floats, chance: Floats) -> Floats:

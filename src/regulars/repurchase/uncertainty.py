@@ -63,7 +63,7 @@ def parameter_error(fit: Fit, histories: Histories, horizon: int) -> float:
 
 def log_variance(fit: Fit, histories: Histories, prediction: Prediction) -> float:
     """Of the log of a forecast's total, from chance and the parameters."""
-    by_chance = purchase_variance(prediction.outlook, fit.process.regularity) @ prediction.customers
+    by_chance = purchase_variance(prediction.outlook) @ prediction.customers
     by_chance /= (prediction.daily.sum() + 1) ** 2
     return float(by_chance) + parameter_error(fit, histories, len(prediction.daily)) ** 2
 

@@ -66,7 +66,7 @@ def _ahead(
 ) -> tuple[Section, Section, Section | None]:
     """The weeks ahead, then the totals of purchases and of spend."""
     weekly, bought = by_week(prediction.daily), columns["expected_purchases"].to_numpy()
-    variance = purchase_variance(prediction.outlook, model.forecaster.leader.process.regularity)
+    variance = purchase_variance(prediction.outlook)
     weeks, running = intervals(weekly, variance @ prediction.customers, model.errors)
     ahead = {
         "start": week_starts(record.today + 1, len(weekly)),
@@ -84,7 +84,10 @@ def _ahead(
     basket, scatter = spend / (bought + 1e-300), 1 / model.spending.p
     # In this unit of money, spend varies from week to week as a count would.
     unit = (spend @ basket * (1 + scatter) + 1e-100) / (spend.sum() + 1e-100)
-    by_chance = (variance[prediction.place] * basket + scatter * spend) @ basket / unit**2
+    variance = variance[prediction.place]
+    doubt = 1 / (model.spending.p * record.counts + model.spending.q - 1)  # about the basket
+    by_chance = ((variance + (variance + bought**2) * doubt) * basket + scatter * spend) @ basket
+    by_chance /= unit**2
     weekly = weekly * (spend.sum() / max(weekly.sum(), 1e-100))
     weeks, running = (unit * ends for ends in intervals(weekly / unit, by_chance, model.errors))
     money = {"spend": weekly, "spend_low": weeks[0], "spend_high": weeks[1]}
