@@ -1,9 +1,8 @@
 """Timing calls and whole processes, and printing the results as Markdown."""
 
 import argparse
-import os
 import subprocess
-import tempfile
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,18 +42,24 @@ def process(*command, repeats=1):
     return min((_once(command) for _ in range(repeats)), key=lambda run: run.seconds)
 
 
+# A child's peak memory starts from its parent's, so a small, fresh Python starts the command.
+_STARTER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stderr=subprocess.STDOUT)
+seconds = time.perf_counter() - start
+print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(status)
+"""
+
+
 def _once(command):
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in command], stdout=output, stderr=output)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        text = output.read()
-    if child.returncode:
-        raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{text}")
-    return Process(seconds, usage.ru_maxrss * 1024 / 1e9, text)
+    words = [str(word) for word in command]
+    done = subprocess.run([sys.executable, "-Sc", _STARTER, *words], capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
+    seconds, kibibytes = map(float, done.stderr.split())
+    return Process(seconds, kibibytes * 1024 / 1e9, done.stdout)
 
 
 def table(title, header, rows):
