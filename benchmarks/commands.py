@@ -7,6 +7,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
+import polars as pl
+
 from benchmarks import datasets, shapes
 from benchmarks.measure import arguments, process, table
 from regulars.cli.commands import COMMANDS
@@ -147,8 +149,21 @@ def kinds(given):
     table("Real logs and other shapes", [*header, "`run`, all inputs"], rows)
 
 
+def spark(given):
+    """Spark on this machine's cores, from Parquet. Its memory is spread over several processes."""
+    rows = []
+    for size in (100_000,) if given.quick else (1_000_000, 10_000_000):
+        orders = given.work / f"orders-{size}.parquet"
+        pl.scan_csv(shapes.plain(given.work, size)).sink_parquet(orders)
+        options = MARGIN | {"format": "parquet"}
+        local = command(given.work, "run", orders, **options)
+        on_spark = command(given.work / "spark", "run", orders, **options, engine="spark")
+        rows.append([size, cell(local), f"{on_spark.seconds:.3g} s"])
+    table("Spark", ["Customers", "`run`", "`run --engine spark`"], rows)
+
+
 if __name__ == "__main__":
     options = arguments(__doc__)
-    for part in (targets, sizes, kinds):
+    for part in (targets, sizes, kinds, spark):
         if not options.only or part.__name__ in options.only:
             part(options)

@@ -38,7 +38,7 @@ def frames(spark, tables, tmp_path_factory):
 def leaves(tree, path=""):
     """Every value by its path. Executors add up in another order, so the last digits may differ."""
     if not isinstance(tree, dict | list):
-        return {path: tree}
+        return {path: tree} if isinstance(tree, float) else {f"{path} = {tree}": 0}
     branches = tree.items() if isinstance(tree, dict) else enumerate(tree)
     return {
         at: leaf

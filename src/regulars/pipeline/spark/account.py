@@ -15,7 +15,15 @@ from regulars.inputs.tally import Tally
 from regulars.pipeline.spark import parcels
 
 _UNMATCHED = "no matching order"
-_SOUND = (_UNMATCHED, "after today", "no customer", "repeated header", "totals row")
+_SOUND = (
+    _UNMATCHED,
+    "after today",
+    "no customer",
+    "no item",
+    "repeated row",
+    "repeated header",
+    "totals row",
+)
 
 
 def whole_account(described: DataFrame, schema: pl.Schema) -> tuple[ShopTally, DataFrame]:
@@ -24,11 +32,13 @@ def whole_account(described: DataFrame, schema: pl.Schema) -> tuple[ShopTally, D
     tally: ShopTally = reduce(add, tallies)
     columns = {name: kind for name, kind in schema.items() if name != "row"}
     rows = parcels.table(described, "left_out", pl.Schema(columns | {"original": pl.Int64()}))
-    left_out = rows.filter(rows["original"].isNull()).drop("original")
+    left_out = _each_once(rows, list(columns), len(tallies))
     others = dict(tally.others)
     if sum(copies):
-        left_out = left_out.union(_out_of_both_parts(rows, list(columns)))
-        others["activity"] = _recounted(others["activity"], sum(copies), left_out)
+        read = others["activity"].read - sum(copies)
+        others["activity"] = _recounted(others["activity"], read, left_out)
+    if "items" in others:
+        others["items"] = _recounted(others["items"], tallies[0].others["items"].read, left_out)
     try:
         replace(tally, others=others).check()
     except InputError as error:
@@ -44,22 +54,23 @@ def without_places(tally: Tally) -> Tally:
     return replace(tally, places=["the table left_out"], notes=Counter(notes))
 
 
-def _out_of_both_parts(rows: DataFrame, columns: list[str]) -> DataFrame:
-    """A row that two parts were sent is used if either used it. A fault outranks a missing id."""
-    copies = rows.filter(rows["original"].isNotNull()).groupBy("original")
-    row = sql.min_by(sql.struct(*columns), sql.col("reason") == _UNMATCHED)
-    both = copies.agg(row.alias("row"), sql.count("*").alias("copies")).filter("copies = 2")
-    return both.select("row.*")
+def _each_once(rows: DataFrame, columns: list[str], parts: int) -> DataFrame:
+    """A row that several parts were sent is used if any used it. A fault outranks a missing id."""
+    copies = rows.filter(rows["original"].isNotNull()).groupBy("file", "original")
+    row = sql.min_by(sql.struct(*columns), sql.col("reason") == _UNMATCHED).alias("row")
+    sent = sql.when(sql.col("file") == "items", parts).otherwise(2)
+    unused = copies.agg(row, sql.count("*").alias("copies")).filter(sql.col("copies") == sent)
+    return rows.filter(rows["original"].isNull()).drop("original").union(unused.select("row.*"))
 
 
-def _recounted(activity: Tally, copies: int, left_out: DataFrame) -> Tally:
-    counts = left_out.filter(left_out["file"] == "activity").groupBy("reason").count().collect()
+def _recounted(tally: Tally, read: int, left_out: DataFrame) -> Tally:
+    counts = left_out.filter(left_out["file"] == tally.name).groupBy("reason").count().collect()
     reasons = Counter({row["reason"]: row["count"] for row in counts})
     return replace(
-        activity,
-        read=activity.read - copies,
-        judged=activity.read - copies - reasons["after today"],
+        tally,
+        read=read,
+        judged=read - reasons["after today"],
         left_out=reasons,
         unreadable=sum(rows for reason, rows in reasons.items() if reason not in _SOUND),
-        notes=Counter({note: n for note, n in activity.notes.items() if not note.noun}),
+        notes=Counter({note: n for note, n in tally.notes.items() if not note.noun}),
     )

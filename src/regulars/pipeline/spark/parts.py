@@ -107,16 +107,15 @@ def ranked(ranking: Ranking, customers: pl.DataFrame) -> pl.DataFrame:
 
 
 def _account(answers: Answers, activity: pl.DataFrame | None) -> dict[str, Any]:
-    """Activity between two parts' customers was sent to both, so each copy says which row it is."""
-    left_out = answers.read.left_out.with_columns(
-        file=pl.col("file").str.replace(r" \d+$", ""), original=pl.lit(None, pl.Int64)
-    )
-    copies = 0
+    """Items go to every part, and some activity to two. Each such row names its `original`."""
+    file, copies = pl.col("file"), 0
+    original = pl.when(file == "items").then(pl.col("row").cast(pl.Int64))
     if activity is not None:
         copies = int(activity["is_copy"].sum())
-        position = pl.when(pl.col("file") == "activity").then(pl.col("row") - 1)
-        original = activity["row"].set(~activity["shared"], None)
-        left_out = left_out.with_columns(original=pl.lit(original).gather(position))
+        position = pl.when(file == "activity").then(pl.col("row") - 1)
+        shared = activity["row"].set(~activity["shared"], None)
+        original = original.otherwise(pl.lit(shared).gather(position))
+    left_out = answers.read.left_out.with_columns(file.str.replace(r" \d+$", ""), original=original)
     return {"tally": (answers.read.tally, copies), "left_out": left_out}
 
 
