@@ -142,12 +142,15 @@ def _wording(changes: Section) -> Section:
     answer = f"In the {count(changes['days'], 'day')} since {changes['since']}, {listing(events)}."
     if "moves" in changes:
         answer += f" {changes['moved_up']:,} moved up a tier and {changes['moved_down']:,} down."
+    said = {"answer": answer}
+    if changes["went_quiet"]:
+        said["next"] = "Try winning back those marked went_quiet in the customer list."
     if not (outcome := changes.get("forecast")):
-        return {"answer": answer}
+        return said
     where = "inside" if outcome["low"] <= outcome["actual"] <= outcome["high"] else "outside"
     trust = (
         f"That run expected {count(outcome['forecast'], 'purchase')} from its customers in "
         f"{count(outcome['days'], 'day')}. They made {outcome['actual']:,}, {where} its 90% "
         f"interval of {outcome['low']:,.0f} to {outcome['high']:,.0f}."
     )
-    return {"answer": answer, "trust": trust}
+    return said | {"trust": trust}

@@ -84,6 +84,10 @@ def _add_experiment(answers: Answers) -> None:
     margin, window = answers.settings[MarginOptions].margin, answers.settings[ResponseShopOptions]
     plan = size_shop_experiment(answers.shop, ExperimentOptions(), margin, window.offer_window)
     answers.summary["experiment"] = plan
+    if not plan["worthwhile"]:
+        # The stages would each advise a test that this shop is too small for.
+        for name in {"response", "rewards"} & answers.summary.keys():
+            answers.summary[name]["next"] = plan["next"]
 
 
 def _add_rewards(answers: Answers, tiers: Tiering, present: Floats, demand: Demand | None) -> None:
