@@ -59,7 +59,9 @@ def totals(customers: pl.DataFrame, by: str) -> dict[str, Section]:
 
 
 def actions_section(by_action: dict[str, Section]) -> Section:
-    groups = [{"action": action} | by_action[action] for action in ACTIONS if action in by_action]
+    groups: list[Section] = [
+        {"action": action} | by_action[action] for action in ACTIONS if action in by_action
+    ]
     return {
         "groups": groups,
         "answer": listing(

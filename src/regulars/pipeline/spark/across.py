@@ -7,7 +7,7 @@ from pyspark.sql import functions as sql
 from regulars.history.ranking import Ranking
 from regulars.pipeline.spark import parcels
 
-_COLUMNS = {
+_COLUMNS: dict[str, dict[str, type[pl.DataType]]] = {
     "counts": {"fact": pl.String, "value": pl.Float64, "customers": pl.Int64},
     "friends": {"customer": pl.String, "friend": pl.String},
     "ratings": {"item": pl.String, "rating": pl.Float64},

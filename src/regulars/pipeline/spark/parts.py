@@ -88,8 +88,8 @@ def describe(reader: Reader, fitted: Fitted, tables: dict[str, pl.DataFrame]) ->
         answers.add("history", shop_history(shop, settings[InterestOptions]))
         if "friends_spend" in answers.customers.columns:
             results["friends"] = _friends(shop)
-        if "rating_of_items" in answers.customers.columns:
-            results["ratings"], results["lines"] = item_pairs(shop)
+        if pairs := item_pairs(shop):
+            results["ratings"], results["lines"] = pairs
     elif fitted.saved:
         fitted.saved.apply(answers, whole_shop=False)
     facts = rfm_facts(shop.purchases, len(shop.ids), shop.today)
@@ -109,12 +109,12 @@ def ranked(ranking: Ranking, customers: pl.DataFrame) -> pl.DataFrame:
 def _account(answers: Answers, activity: pl.DataFrame | None) -> dict[str, Any]:
     """Items go to every part, and some activity to two. Each such row names its `original`."""
     file, copies = pl.col("file"), 0
-    original = pl.when(file == "items").then(pl.col("row").cast(pl.Int64))
+    original: pl.Expr = pl.when(file == "items").then(pl.col("row").cast(pl.Int64))
     if activity is not None:
         copies = int(activity["is_copy"].sum())
         position = pl.when(file == "activity").then(pl.col("row") - 1)
         shared = activity["row"].set(~activity["shared"], None)
-        original = original.otherwise(pl.lit(shared).gather(position))
+        original = pl.coalesce(original, pl.lit(shared).gather(position))
     left_out = answers.read.left_out.with_columns(file.str.replace(r" \d+$", ""), original=original)
     return {"tally": (answers.read.tally, copies), "left_out": left_out}
 

@@ -59,7 +59,7 @@ def session_of(settings: Settings) -> SparkSession:
     quiet = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": sys.stderr.isatty()}
     # Parquet keeps instants in UTC, which is also the day that the local reader takes from them.
     builder = SparkSession.builder.appName("regulars").config("spark.sql.session.timeZone", "UTC")
-    return builder.config(map=quiet).getOrCreate()  # type: ignore[arg-type]
+    return builder.config(map=quiet).getOrCreate()
 
 
 def open_table(spark: SparkSession, settings: Settings, name: str) -> Table:
