@@ -112,5 +112,6 @@ def test_a_handful_of_unreadable_dates_is_reported_and_more_stop_the_run():
     )
 
 
-def test_a_format_that_is_none_is_refused():
-    assert "--date-format" in refusal(orders("03/04/2025"), date_format="%Q")
+@pytest.mark.parametrize("spelling", ["DD/MM/YYYY", "%d/%Q"])
+def test_a_format_that_is_none_is_refused(spelling):
+    assert "--date-format" in refusal(orders("03/04/2025"), date_format=spelling)

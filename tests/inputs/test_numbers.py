@@ -80,6 +80,11 @@ def test_currencies_in_the_cells_are_never_added(write):
     assert amounts(path, currency="eur") == [6, 7]
 
 
+def test_a_currency_column_does_not_hide_another_sign(write):
+    rows = ["a,2025-01-01,€5,USD", "b,2025-01-01,$5,USD"]
+    assert "several currencies" in refusal(write(csv("customer,date,amount,currency", *rows)))
+
+
 def test_currencies_in_the_headers_are_never_added(write):
     paths = [write(csv(f"customer,date,Amount ({c})", "a,2025-01-01,5"), f"{c}.csv") for c in "€£"]
     assert "several currencies" in refusal(paths)

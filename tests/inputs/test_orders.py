@@ -24,6 +24,9 @@ DAY = "2025-01-01"
         ("qty,price,Discount %", "2,10,25", {}, 15),
         ("subtotal,tax,shipping,total", "20,4,5,29", {}, 20),
         ("amount,tax", "20,4", {}, 20),
+        ("Total incl. VAT,VAT", "24,4", {}, 20),
+        ("total,VAT %", "250,25", {}, 200),
+        ("total_orders", "4", {}, None),
         ("total,shipping", "20,Express", {}, 20),
         ("amount,discount", "20,SPRING10", {}, 20),
         ("amount,refunded", "20,5.00", {}, 15),
@@ -60,7 +63,19 @@ def test_an_id_that_never_repeats_is_not_taken_for_the_customer(write):
 
 
 def test_ids_are_text_without_what_programs_add(write):
-    ids = ["007", "7", "7.0", "Al@X.com", "al@x.com", "Bo", "bo", "'=1+1", "NULL", "Guest"]
+    ids = [
+        "007",
+        "7",
+        "7.0",
+        "Al@X.com",
+        "al@x.com",
+        "Bo",
+        "bo",
+        "'=1+1",
+        '="007"',
+        "NULL",
+        "Guest",
+    ]
     read = load(write(csv("customer,date", *(f"{who},{DAY}" for who in ids))))
     assert read.shop.ids.to_list() == ["007", "7", "=1+1", "Bo", "al@x.com", "bo"]
     assert any("with and without leading zeros" in note for note in read.account["notes"])
@@ -104,6 +119,7 @@ def test_cents_that_cancel_leave_no_purchase(write):
     ("columns", "good", "bad"),
     [
         ("status", "Complete", "CANCELED"),
+        ("status", "paid", "Cancelled by customer"),
         ("status", "wc-completed", "wc-failed"),
         ("status", "partially refunded", "Refunded"),
         ("order_status,payment_status", "sent,paid", "cancelled,paid"),
@@ -148,6 +164,13 @@ def test_an_order_total_on_every_line_counts_once(write):
     for total in ("order_total", "order_value"):
         assert bought(write(csv(f"order_id,customer,date,sku,qty,{total}", *rows)))[0][2] == 30
     assert bought(write(csv("order_id,customer,date,sku,qty,amount", *rows)))[0][2] == 90
+
+
+def test_a_doubled_row_counts_once_unless_orders_have_lines(write):
+    header, twice = "order_id,customer,date,amount", [f"1,a,{DAY},5"] * 2
+    assert bought(write(csv(header, *twice))) == [("a", DAY, 5)]
+    assert bought(write(csv(header, *twice, f"2,b,{DAY},1", f"2,b,{DAY},2")))[0] == ("a", DAY, 10)
+    assert bought(write(csv(header + ",product name", *twice))) == [("a", DAY, 10)]
 
 
 def test_overlapping_exports_count_each_line_once(write):

@@ -123,6 +123,11 @@ def test_a_units_row_and_a_footer_are_not_data(write):
     assert read.account["left_out"] == {"not data": 2}
 
 
+def test_a_title_is_passed_over_though_the_last_column_is_mostly_empty(write):
+    table = load_table(write(csv("Report,May", "a,b,offer", *["1,0,"] * 5, "2,1,0.1"))).table
+    assert table.shape == (6, 3)
+
+
 def test_a_word_among_numbers_is_pointed_out(write):
     read = load_table(write(csv("spend,bought", "1,0", "#REF!,1", *["2,1"] * 10)))
     assert read.table["spend"][1] is None

@@ -56,6 +56,7 @@ def test_a_saved_form_reads_like_the_clean_file(tmp_path, form):
         FRAME.lazy(),
         FRAME.to_arrow(),
         FRAME.to_pandas(),
+        FRAME.to_pandas().astype({"date": "datetime64[s]"}),
         FRAME.to_pandas().astype({"customer_id": object}).set_index("customer_id"),
         FRAME.to_pandas().astype({"customer_id": "category", "amount": "Float64"}),
         FRAME.cast({"customer_id": pl.Categorical, "amount": pl.Decimal(10, 2)}),
@@ -71,6 +72,10 @@ def test_pandas_keeps_the_local_day_and_whole_ids():
     late = pd.to_datetime(["2025-01-13 23:30"] * 2).tz_localize("America/New_York")
     frame = pd.DataFrame({"customer": [17850, None], "date": late, "amount": [Decimal("2.5")] * 2})
     assert bought(frame) == [("17850", "2025-01-13", 2.5)]
+
+
+def test_a_column_of_lists_is_refused():
+    assert "Turn it into text" in refusal(FRAME.with_columns(customer_id=[1]))
 
 
 def test_single_precision_amounts_keep_their_cents():

@@ -31,9 +31,11 @@ def read_dates(rows: Rows, roles: Sequence[str], date_format: str | None) -> Non
         try:
             days = dates.read_days(values, date_format)
         except pl.exceptions.PolarsError:
+            days = None
+        if days is None or "%" not in date_format:
             raise InputError(
                 f"--date-format {quoted([date_format])} is not a format. Write one like %d/%m/%Y."
-            ) from None
+            )
         _replace(rows, role, days.gather(codes))
 
 

@@ -14,12 +14,12 @@ from regulars.inputs.signs import CODES, ONE_MEANING, SHARED
 
 
 def mark_currencies(rows: Rows, priced: Sequence[str]) -> None:
-    """Put in `currency` what its own column, the cell or else the column's name says."""
+    """Put in `currency` what the cell, the currency column or else the column's name says."""
     stated = [rows.frame["currency"]] if rows.has("currency") else []
     for role in priced:
         text = rows.frame[role]
         if text.dtype == pl.String and (signs := currency_signs(text)) is not None:
-            stated.append(signs)
+            stated = [signs.set(signs.is_in(list(SHARED)), None), *stated, signs]
         in_names = [_in_name(columns.get(role, "")) for columns in rows.columns]
         if any(in_names):
             stated.append(pl.Series(in_names).gather(rows.frame["file"]))

@@ -15,7 +15,7 @@ NOBODY = (
     ),
 )
 
-ROUNDED = r"^\d([.,]\d+)?E\+\d\d$"
+ROUNDED = r"^\d([.,]\d+)?[Ee]\+\d\d$"
 """What a spreadsheet leaves of a long number, such as 1.23457E+12. Many ids become the same."""
 
 
@@ -41,6 +41,8 @@ def tidy_ids(ids: pl.Series) -> pl.Series:
         ids = ids.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
     if ids.str.starts_with("'").any():  # guards a cell against being run as a formula
         ids = ids.str.replace(r"^'([=+@-])", "${1}")
+    if ids.str.starts_with('="').any():  # guards a cell against losing its zeros
+        ids = ids.str.replace(r'^="(\d+)"$', "${1}")
     if ids.str.ends_with(".0").any():  # pandas makes floats of whole numbers if one is missing
         ids = ids.str.replace(r"^(-?\d+)\.0$", "${1}")
     if (address := ids.str.contains(".@")).any():

@@ -13,10 +13,10 @@ _MOST_LABELS = 1000
 
 
 def is_one_of(column: pl.Series, words: Sequence[str]) -> pl.Series:
-    """Which cells hold one of the words, in any case or spacing. An empty cell holds none."""
+    """Which cells hold one of the words, in any case or spacing. A word may be a pattern."""
     values, codes = distinct(column)
     plain = _plain(values).str.strip_prefix("wc-").str.replace_all(r"[\s_-]|\.0+$", "")
-    return plain.is_in(words).gather(codes).fill_null(False)
+    return plain.str.contains(f"^({'|'.join(words)})$").gather(codes).fill_null(False)
 
 
 def says_yes(column: pl.Series, *more: str) -> pl.Series:

@@ -11,6 +11,7 @@ from regulars.errors import InputError
 from regulars.inputs import limits
 from regulars.inputs.dates import up_to_the_hour
 from regulars.inputs.ids import new_categories
+from regulars.inputs.names import quoted
 from regulars.inputs.numbers import MISSING
 from regulars.inputs.rows import Rows
 from regulars.inputs.rulings import Rulings
@@ -58,8 +59,11 @@ class _Compact:
     def __init__(self, kind: Kind, whole_dates: bool) -> None:
         self.kind, self.whole_dates, self.categories = kind, whole_dates, new_categories()
 
-    def __call__(self, cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    def __call__(self, name: str, dtype: pl.DataType) -> pl.Expr:
+        cell = pl.col(name)
         if dtype.is_nested() or dtype in (pl.Object, pl.Duration):
+            if self.kind != "any":
+                raise InputError(f"{quoted([name])} has the type {dtype}. Turn it into text.")
             return pl.when(cell.is_not_null()).then(pl.lit(f"a {dtype.base_type()}"))
         if self.kind == "date" and dtype in (pl.Date, pl.Datetime):
             return cell.dt.date()
@@ -77,13 +81,10 @@ class _Compact:
 def _query(
     chosen: Mapping[str, str], compact: Mapping[str, _Compact], cells: pl.LazyFrame
 ) -> pl.LazyFrame:
-    # Columns go by position, since Polars would take some names for patterns.
     schema = cells.collect_schema()
-    column = {name: pl.nth(position) for position, name in enumerate(schema)}
-    trimmed = cells.select(_trimmed(column[name], dtype) for name, dtype in schema.items())
-    return trimmed.select(
-        _flaw(column, schema).alias("flaw"),
-        *(compact[role](column[name], schema[name]).alias(role) for role, name in chosen.items()),
+    return cells.select(_trimmed(pl.col(name), dtype) for name, dtype in schema.items()).select(
+        _flaw(schema).alias("flaw"),
+        *(compact[role](name, schema[name]).alias(role) for role, name in chosen.items()),
     )
 
 
@@ -101,18 +102,18 @@ def _is_text(dtype: pl.DataType) -> bool:
     return dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null, pl.Binary)
 
 
-def _flaw(column: Mapping[str, pl.Expr], schema: pl.Schema) -> pl.Expr:
-    texts = {name: column[name] for name in schema if name != SPILL and _is_text(schema[name])}
+def _flaw(schema: pl.Schema) -> pl.Expr:
+    texts = {name: pl.col(name) for name in schema if name != SPILL and _is_text(schema[name])}
     long = (cell.str.len_bytes() > limits.CELL_BYTES for cell in texts.values())
     heads = [cell == name for name, cell in texts.items()][:5]
     return (
-        pl.when(pl.all_horizontal(cell.is_null() for cell in column.values()))
+        pl.when(pl.all_horizontal(pl.all().is_null()))
         .then(_EMPTY)
         .when(pl.any_horizontal(False, *long))
         .then(_LONG)
         .when(pl.all_horizontal(len(heads) > 1, *heads))
         .then(_HEADER)
-        .when(column[SPILL].is_not_null() if SPILL in schema else False)
+        .when(pl.col(SPILL).is_not_null() if SPILL in schema else False)
         .then(_SPILT)
         .cast(pl.UInt8)
     )

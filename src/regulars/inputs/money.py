@@ -96,6 +96,9 @@ def net_amounts(rows: Rows, is_refund: pl.Expr) -> None:
     amount = rows.get("amount", 0)
     if added := [rows.get(role, 0).abs() for role in _ADDED if rows.has(role)]:
         amount = amount.sign() * (amount.abs() - pl.sum_horizontal(added)).clip(0)
+    if rows.has("tax_rate"):
+        rate = rows.get("tax_rate", 0).abs()
+        amount /= 1 + pl.when(rate < 1).then(rate).otherwise(rate / 100)
     if rows.any(is_refund):
         amount = pl.when(is_refund).then(-amount.abs()).otherwise(amount)
     rows.set(amount=amount - rows.get("credit", 0).abs() if rows.has("credit") else amount)

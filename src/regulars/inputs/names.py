@@ -17,7 +17,7 @@ _UNIT = re.compile(rf"\((s|\d+|utc|gmt)\)|[\s_(\[]+(in )?({CODES.lower()}|[$â‚¬Â
 
 EMAIL = "(customer|buyer|billing|client|user|contact)?email(address|billing)?"
 CUSTOMER: Ranks = (
-    "(customer|cust|client|user|buyer|member|shopper|household|loyalty)(unique)?"
+    "(customer|cust|client|user|buyer|member|shopper|household|loyalty)(unique|user)?"
     "(id|no|nr|num|number|key|code|ref|uuid)"
     "|kunden(nummer|nr|id)|id(customer|cliente?)|clienteid|klant(nummer|id)",
     f"{EMAIL}|customer|cust|client|user|buyer|member|shopper|kunde|cliente",
@@ -26,10 +26,11 @@ CUSTOMER: Ranks = (
 )
 _EVENT = "order|purchase|invoice|transaction|trans|txn|sales?|event|activity|offer|cov"
 DATE: Ranks = (
-    f"({_EVENT})?(date|datetime|timestamp|day|dt)|date(of)?({_EVENT})"
+    f"({_EVENT})?(date|datetime|timestamp|dt)|date(of)?({_EVENT})"
     "|(ordered|purchased|placed)(at|on)|(bestell|kauf|rechnungs)?datum|fecha",
     f"(order)?created(at|on|date)?|datecreated|({_EVENT})time(stamp)?|orderpurchasetimestamp",
-    "(paid|processed|completed|sent)(at|on|date)|paymentdate|time",
+    "(paid|processed|completed|sent)(at|on|date)|paymentdate|(order|purchase)?day",
+    "time",
     "(?!.*(ship|deliver|birth|refund|return|cancel|due|updat|sign|join|regist|first|last|expir"
     "|modif|export|valid|candid)).*date.*",
 )

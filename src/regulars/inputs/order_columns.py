@@ -21,6 +21,7 @@ KINDS: dict[str, Kind] = {
     "tax": "number",  # these three are part of the amount, and are taken off
     "shipping": "number",
     "duty": "number",
+    "tax_rate": "share",
     "discount": "share",  # money, or a share if written with %
     "discount_share": "share",
     "coupon": "label",
@@ -45,21 +46,24 @@ KINDS: dict[str, Kind] = {
 
 _NET = (
     "(order|purchase|transaction|sales?|line|item|net|dollar)?(amount|amt|value|revenue|spend|sales)"
+    "|(total|amount)ex(cl|cluding)?(tax|vat|gst)"
     "|net(total)?|(line|item)total|spent|umsatz|betrag|montant|import[eo]|bedrag|valor"
 )
 _GROSS = (
     "(order|grand|invoice)?total(amount|price|value|paid|spent|sales)?|gross(amount|total)"
-    "|amountpaid|paidamount|gesamt(betrag|summe)"
+    "|amountpaid|paidamount|gesamt(betrag|summe)|(total|amount)incl?(uding)?(tax|vat|gst)"
 )
 _SUBTOTAL = "(order)?subtotal(amount|price)?"
 _UNIT_PRICE = "(unit|item|lineitem|product)price|unitamount|price(each|per(unit|item))|einzelpreis"
 _PRICE = f"{_UNIT_PRICE}|(sales?|selling|retail|list|net)?(unit)?price|preis|prix|precio"
 _LIKE_MONEY = (
     "(?!.*(tax|vat|ship|discount|refund|fee|cent|quantity|qty|count|items|cost|date|id$|rep|person"
-    "|channel|region|type|method)).*(amount|revenue|total|price|spend|sales).*"
+    "|channel|region|type|method|orders|units|weight|points|visits|purchases))"
+    ".*(amount|revenue|total|price|spend|sales).*"
 )
 _AMOUNT: Ranks = (f"{_NET}|{_GROSS}|{_SUBTOTAL}", _PRICE, _LIKE_MONEY)
 _ADDED: dict[str, Ranks] = {
+    "tax_rate": ("(tax|vat|gst)(rate|pct|percent)",),
     "tax": (r"(order|total|sales)?(tax|taxes|vat|gst|mwst)(amount|total|\d+)?",),
     "shipping": (
         "(order|total)?(shipping(andhandling)?|postage|freight)(amount|total|cost|fee|price|charge)?s?"
@@ -93,6 +97,8 @@ _OPTIONAL: dict[str, Ranks] = {
     "category": names.CATEGORY,
     "currency": ("(order|transaction|payment)?(currency|ccy)(code)?|währung|devise|moneda",),
 }
+_IN_PERCENT = {"discount": "discount_share", "tax": "tax_rate"}
+_OF_A_LINE = (".*(item|product|article|variant|sku|line|qty|quantity|description|category).*",)
 _OPTIONS = {role: f"--{role}-column" for role in ("customer", "date", "amount", "quantity")}
 _PLATFORM_NAMES = {simple(name) for platform in PLATFORMS for name in platform.telltale}
 
@@ -104,6 +110,8 @@ class Layout:
     platform: Platform | None
     per_order: bool
     """The amount may be the whole order's, on its first row only or repeated on each."""
+    itemised: bool = True
+    """Some column may tell the lines of an order apart."""
 
     @property
     def has_amounts(self) -> bool:
@@ -144,14 +152,20 @@ def layout_of(file: str, header: Sequence[str], options: ReadingOptions) -> Layo
     gross = bool(re.fullmatch(_GROSS, amount))
     for role, ranks in ((_ADDED if gross else {}) | _OPTIONAL).items():
         if role not in columns and (found := candidates(free, ranks)):
-            is_share = role == "discount" and "%" in found[0]
-            columns["discount_share" if is_share else role] = min(found, key=simple)
+            name = min(found, key=simple)
+            columns[_IN_PERCENT.get(role, role) if "%" in name else role] = name
+    if "tax" in columns:
+        columns.pop("tax_rate", None)
     # A column that the user names as the amount is taken as it is, unless its name says "per unit".
     per_unit = re.fullmatch(_UNIT_PRICE if "amount" in given else _PRICE, amount)
     if amount and "quantity" in columns and (per_unit or "quantity" in given):
         columns["price"] = columns.pop("amount")
     of_order = re.match("order|grand|invoice", amount) and "price" not in columns
-    return Layout(columns, None, per_order=bool(of_order or (gross and "quantity" not in columns)))
+    per_order = bool(of_order or (gross and "quantity" not in columns))
+    itemised = (
+        "quantity" in columns or "item" in columns or any(fits(n, _OF_A_LINE) for n in header)
+    )
+    return Layout(columns, None, per_order, itemised)
 
 
 def _given(file: str, header: Sequence[str], options: ReadingOptions) -> dict[str, str]:

@@ -12,7 +12,7 @@ from regulars.inputs.ids import ROUNDED, find_ids, number_ids, without_zeros
 from regulars.inputs.loading import Kind, load_rows
 from regulars.inputs.names import named, quoted, simple
 from regulars.inputs.order_columns import KINDS, Layout, familiar, layout_of
-from regulars.inputs.overlap import count_orders_once
+from regulars.inputs.overlap import count_orders_once, leave_out_doubled_rows
 from regulars.inputs.period import settle_period
 from regulars.inputs.rows import KEPT, Rows
 from regulars.inputs.rulings import Rulings
@@ -66,6 +66,8 @@ def read_orders(source: Source, options: ReadingOptions, rulings: Rulings, keep:
     rows.check()
 
     count_orders_once(rows, per_order)
+    if not any(layout.itemised for layout in layouts):
+        leave_out_doubled_rows(rows)
     rows.leave_out("cancelled or failed", void)
     currency = settle_currency(rows, options.currency)
     money.net_amounts(rows, refunds.is_refund(rows))

@@ -45,6 +45,19 @@ def count_orders_once(rows: Rows, per_order: pl.Expr) -> None:
         rows.note(start, again.height, "further row", ". It was counted once.")
 
 
+def leave_out_doubled_rows(rows: Rows) -> None:
+    """Where no order has rows of different amounts, a row is an order and an equal one its copy."""
+    if not (rows.has("order") and rows.has("amount")):
+        return
+    priced = rows.frame.with_row_index("at").select("at", *_ORDER, "amount", "reason")
+    shared = priced.filter(KEPT & pl.col("order").is_not_null() & (pl.col("amount") != 0))
+    shared = shared.filter(pl.col("order").is_duplicated())
+    lines = shared.unique([*_ORDER, "amount"], keep="first")
+    sales = lines.filter(pl.col("amount") > 0).select(_ORDER)
+    if not rows.ruling("orders have lines", lambda: sales.is_duplicated().any()):
+        rows.leave_out(_REASON, _at(shared.join(lines, "at", "anti")["at"]))
+
+
 def _copies(rows: Rows, shared: pl.DataFrame) -> pl.Series:
     """Which rows repeat one of another file. An order's lines may also be split between files."""
     figures = [

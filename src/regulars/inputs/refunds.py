@@ -10,7 +10,7 @@ from regulars.inputs.rows import KEPT, Rows
 
 _STATUSES = ("status", "payment_status")
 _UNPAID = (
-    *("cancelled", "canceled", "failed", "void", "voided", "declined", "denied", "rejected"),
+    *("cancell?ed.*", "failed.*", "void", "voided", "declined", "denied", "rejected"),
     *("expired", "blocked", "incomplete", "uncaptured", "abandoned", "requirespaymentmethod"),
     *("draft", "checkoutdraft", "autodraft", "trash", "pendingpayment", "paymentfailed"),
     *("cancel", "failure", "fraud", "requiresaction", "requiresconfirmation", "storniert"),
@@ -66,7 +66,7 @@ def take_off_refunds(rows: Rows, layouts: list[Layout]) -> None:
 
 
 def _says(rows: Rows, roles: Sequence[str], words: Sequence[str]) -> pl.Expr:
-    said = (pl.lit(is_one_of(rows.frame[role], words)) for role in filter(rows.has, roles))
+    said = (pl.lit(is_one_of(rows.frame[role], words)) for role in filter(rows.has, roles) if words)
     return pl.any_horizontal(False, *said)
 
 

@@ -38,12 +38,6 @@ class Sheet:
     """The decimal mark that the file's type implies, for numbers that do not show theirs."""
 
 
-def only(rows: pl.LazyFrame, columns: list[str]) -> pl.LazyFrame:
-    """Some columns, whose names may look like patterns to Polars."""
-    position = {name: at for at, name in enumerate(rows.collect_schema())}
-    return rows.select(pl.nth([position[name] for name in columns]))
-
-
 def header_score(cells: Cells, familiar: Familiar) -> tuple[int, int]:
     """How much a row looks like a header: its familiar names, then its distinct words."""
     words = {cell.strip() for cell in cells if cell and re.search(r"[^\W\d]", cell)}
@@ -61,13 +55,14 @@ def find_header(name: str, top: Sequence[Cells], familiar: Familiar) -> tuple[in
     scores = [header_score(cells, familiar) for cells in top[: limits.TITLE_ROWS + 1]]
     at = scores.index(max(scores))
     if not scores[at][0]:
-        # With no familiar name to go by, the header is the first full row, or the one below it
-        # if the first only names groups of columns. A row that holds a date is data.
+        # With no familiar name to go by, the header is the first full row, or one just below it
+        # if the first is a title or names groups of columns. A row that holds a date is data.
         start = next(i for i, width in enumerate(widths) if width >= usual)
         if any(_DATE.match((cell or "").strip()) for cell in top[start]):
             return start, column_names([None] * usual)
         gaps = sum(not (cell or "").strip() for cell in top[start][1:usual])
-        at = start + 1 if gaps and at == start + 1 else start
+        is_fuller = at <= start + 5 and scores[at][1] == widths[at] > widths[start]
+        at = at if is_fuller or (gaps and at == start + 1) else start
     return at + 1, column_names(top[at][: widths[at]])
 
 
@@ -77,6 +72,8 @@ def column_names(cells: Cells) -> tuple[str, ...]:
     names = []
     for position, cell in enumerate(cells, 1):
         name = (cell or "").strip() or f"column {position}"
+        if re.fullmatch(r"\*|\^.*\$", name):  # Polars would take it for a pattern
+            name = f"[{name}]"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return tuple(names) if len(set(names)) == len(names) else column_names(names)

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from regulars.errors import InputError
-from regulars.inputs.sheet import Familiar, Query, Sheet, check_width, column_names, only
+from regulars.inputs.sheet import Familiar, Query, Sheet, check_width, column_names
 from regulars.inputs.text_file import open_text
 from regulars.inputs.workbook import open_workbook
 from regulars.options.declare import Source
@@ -107,7 +107,7 @@ def _frame(frame: Any, name: str) -> Sheet:
     check_width(name, len(given))
     header = column_names(given)
     rows = frame.lazy().rename(dict(zip(given, header, strict=True)))
-    return Sheet(name, header, lambda columns, query: query(only(rows, columns)).collect())
+    return Sheet(name, header, lambda columns, query: query(rows.select(columns)).collect())
 
 
 def _pandas(frame: Any, name: str) -> Sheet:
@@ -128,6 +128,7 @@ def _series(column: Any) -> pl.Series:
     if getattr(column.dtype, "storage", None) == "pyarrow":
         return pl.Series(column)
     if column.dtype.kind in "biufM" and not hasattr(column.dtype, "na_value"):
-        return pl.Series(column.to_numpy(), nan_to_null=True)
+        values = column.to_numpy("M8[us]" if column.dtype.kind == "M" else None)
+        return pl.Series(values, nan_to_null=True)
     texts = column.astype("string").to_numpy(object, na_value=None)
     return pl.Series(texts.tolist(), dtype=pl.String)

@@ -15,7 +15,7 @@ import polars as pl
 
 from regulars.errors import InputError
 from regulars.inputs import limits
-from regulars.inputs.sheet import SPILL, Familiar, Query, Sheet, find_header, header_score, only
+from regulars.inputs.sheet import SPILL, Familiar, Query, Sheet, find_header, header_score
 
 _SEPARATORS = ",;\t| "
 _TOP_BYTES = 1 << 20
@@ -60,11 +60,11 @@ def open_text(path: Path, name: str, familiar: Familiar, encoding: str) -> Sheet
     def load(columns: list[str], query: Query) -> pl.DataFrame:
         if is_strict:
             try:
-                return query(only(scan(content, separator), [*columns, SPILL])).collect()
+                return query(scan(content, separator).select(*columns, SPILL)).collect()
             except pl.exceptions.ComputeError:
                 pass  # Polars takes strict CSV only, and does not say which row is at fault.
         strict = _rewritten(content, name, separator)
-        return query(only(scan(strict, ","), [*columns, SPILL])).collect()
+        return query(scan(strict, ",").select(*columns, SPILL)).collect()
 
     return Sheet(name, header, load, above + 1, "point" if separator in ", " else None)
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from regulars.errors import InputError
 from regulars.inputs import limits
-from regulars.inputs.sheet import Familiar, Sheet, find_header, header_score, only
+from regulars.inputs.sheet import Familiar, Sheet, find_header, header_score
 
 _TOP_ROWS = 200
 _WIDE_CELL = re.compile(rb' r="([A-Z]{2,})\d+"[^<>/]*>')
@@ -42,7 +42,7 @@ def _sheet(name: str, grid: pl.DataFrame, familiar: Familiar) -> Sheet:
     above, header = find_header(name, grid.head(_TOP_ROWS).rows(), familiar)
     rows = grid.slice(above).select(pl.nth(i).alias(column) for i, column in enumerate(header))
     return Sheet(
-        name, header, lambda columns, query: query(only(rows.lazy(), columns)).collect(), above + 1
+        name, header, lambda columns, query: query(rows[columns].lazy()).collect(), above + 1
     )
 
 
