@@ -59,7 +59,7 @@ def on_the_eve(
     is_sampled = rng.random(size) < BLOCK / size
     sample, rest = np.flatnonzero(is_sampled), np.flatnonzero(~is_sampled)
     known = occasions.known(sample)
-    columns = [*known.values(), *(flag[sample] for flag in flags)]
+    columns: list[Floats | Bools] = [*known.values(), *(flag[sample] for flag in flags)]
     held_equal = [] if offer is None else [offer[sample]]
     keenness = fit_keenness([*columns, *held_equal], bought[sample], rng)
     score = np.empty(size)
