@@ -10,6 +10,7 @@ from regulars.rewards.programme import Programme, present_rewards, present_units
 from regulars.rewards.scenario import Scenario
 
 LEVEL = 0.95
+ENDS = (1 - LEVEL) / 2, (1 + LEVEL) / 2
 _NO_SALES = 1e-100
 
 
@@ -92,7 +93,7 @@ class Accounts:
 
 def interval(values: Floats) -> Floats:
     """(2, …): the ends of the interval of a result that has draws."""
-    return np.quantile(values[..., 1:], [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=-1)
+    return np.quantile(values[..., 1:], ENDS, axis=-1)
 
 
 def break_even_lift(margin: float, present: float, reward: float) -> float | None:

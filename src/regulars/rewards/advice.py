@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from regulars.arrays import Floats
-from regulars.rewards.accounts import Accounts, interval
+from regulars.rewards.accounts import ENDS, Accounts, interval
 from regulars.rewards.evidence import estimate_and_draws
 from regulars.rewards.optimise import best_plan, solve
 from regulars.rewards.problem import Solution, problem_of
@@ -28,6 +28,7 @@ Reason: TypeAlias = Literal[
 
 _MATERIAL = 0.01
 """A gain that cannot be ruled out is worth a further test if it is this share of the objective."""
+_LOW_DRAWS = (0.35, 0.25, 0.18, 0.12, 0.08, 0.05, ENDS[0])
 _SETTLES = 1.96 + 0.84
 """Standard errors between a gain and 0 at which a test shows it four times in five."""
 
@@ -47,7 +48,8 @@ class Advice:
 def advise(accounts: Accounts) -> Advice:
     """The best plan, to be adopted only if the whole interval of its gain is above 0.
 
-    Inputs with no interval are taken at their word.
+    If it is not, the plans that are best for low draws are tried in its place. Inputs with no
+    interval are taken at their word.
     """
     scenario = accounts.scenario
     if not scenario.response_is_known:
@@ -63,24 +65,26 @@ def advise(accounts: Accounts) -> Advice:
     def gain(plan: Solution) -> Floats:
         return accounts.compare(accounts.trade(plan.prices), accounts.present).gain
 
-    def best_at_ends(values: Floats) -> list[Solution]:
-        """The plans for the draws at the two ends of the interval of `values`."""
-        draws = 1 + np.abs(values[1:] - interval(values)[:, None]).argmin(axis=1)
+    def best_for_draws(values: Floats, quantiles: tuple[float, ...]) -> list[Solution]:
+        """The best plans for the draws at these quantiles of `values`."""
+        draws = 1 + np.abs(values[1:] - np.quantile(values[1:], quantiles)[:, None]).argmin(axis=1)
         programmes = (programme_of(scenario, response.draw(draw)) for draw in draws)
         plans = (solve(replace(problem, programme=programme)) for programme in programmes)
         return [problem.scored(p.prices) for p in plans if p and problem.allows(p.prices)]
 
+    def is_likely(gains: Floats) -> bool:
+        return bool(min(gains[0], interval(gains)[0]) > noise)
+
     gains, noise = gain(best), 1e-9 * abs(best.objective)
     if gains[0] <= noise:
-        rivals = best_at_ends((response.lasting * response.sensitivity).mean(axis=0))
+        rivals = best_for_draws((response.lasting * response.sensitivity).mean(axis=0), ENDS)
         if any(interval(gain(plan))[1] > _MATERIAL * abs(best.objective) for plan in rivals):
             return Advice("inconclusive", best)
         return Advice("already best" if stays else "no gain", best)
-    if interval(gains)[0] > noise:
+    if is_likely(gains):
         return Advice("likely gain", best)
-    for wary in best_at_ends(gains):
-        if min(gain(wary)[0], interval(gain(wary))[0]) > noise:
-            return Advice("likely gain", wary, cautious=True)
+    if safe := [plan for plan in best_for_draws(gains, _LOW_DRAWS) if is_likely(gain(plan))]:
+        return Advice("likely gain", max(safe, key=lambda plan: plan.objective), cautious=True)
     if measured.lasting is None:
         return Advice("too early", best)
     error = (gains[0] - interval(gains)[0]) / 1.96

@@ -135,7 +135,8 @@ def test_larger_test_said_to_settle_a_doubt_does_so():
 def test_smaller_reward_is_advised_where_only_it_gains_across_the_interval():
     summary = stage(response(4.5, error=1.6)).summary
     assert summary["recommendation"] == "change"
-    assert 0 < rewards(summary)[0] < MARGIN - 1 / 4.5 - 0.05
+    # The best, 18%, loses at the low end, 2.9, where 5% is best and nothing over 10% gains.
+    assert 0.05 < rewards(summary)[0] <= 0.1
     assert summary["versus_present"]["gain"]["low"] > 0
 
 
