@@ -38,11 +38,13 @@ def maximise(
     radius: float = 2.0,
     tolerance: float = 1e-9,
     max_evaluations: int = 200,
+    last_step: float = 0.0,
 ) -> Optimum:
     """Climb from `start` until a full Newton step promises less than `tolerance`.
 
     `radius` is the longest first step, so parameters should be of order one. A trial point whose
-    value is not finite is refused and the step shortened.
+    value is not finite is refused and the step shortened. A full step shorter than `last_step` is
+    taken on trust and ends the climb, which leaves an error of about its square.
     """
     x: Floats = np.clip(np.asarray(start, dtype=np.float64), lower, upper)
     value, gradient, hessian = objective(x)
@@ -54,8 +56,11 @@ def maximise(
         free = ~((at_lower & (gradient <= 0)) | (at_upper & (gradient >= 0)))
         # Rounding in a sum over millions of rows hides gains below about 1e-14 of its size.
         negligible = tolerance + 1e-14 * abs(value)
-        if _gain(_step(gradient, hessian, free, 1e3), gradient, hessian) < negligible:
-            converged = True
+        move = _step(gradient, hessian, free, 1e3)
+        if converged := _gain(move, gradient, hessian) < negligible:
+            break
+        if converged := bool(np.linalg.norm(move) < last_step):
+            x, value = np.clip(x + move, lower, upper), value + _gain(move, gradient, hessian)
             break
         if evaluations >= max_evaluations or radius < 1e-12:
             break

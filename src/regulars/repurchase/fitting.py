@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from regulars.arrays import Floats
 from regulars.errors import NotEnoughData
 from regulars.numerics.newton import Optimum, maximise
+from regulars.repurchase.grouping import reuse_freed_memory
 from regulars.repurchase.histories import Histories
 from regulars.repurchase.likelihood import RowByRow, Sweep, Value
 from regulars.repurchase.process import Coin, Process, Rates
@@ -76,6 +77,7 @@ def fit(
 
     `tolerance` is the gain in log-likelihood that may be left.
     """
+    reuse_freed_memory()
     lower, upper = bounds(start, histories)
     likelihood = (
         Sweep(histories) if Sweep.suits(start, histories) else RowByRow(histories, stiffness)
@@ -96,8 +98,12 @@ def fit(
             return value, gradient - pull, hessian - prior.precision
         return value, gradient, hessian
 
+    last_step = min(max(0.3 * tolerance**0.5, 0.002), 0.03)
+
     def climb(vector: Floats, tolerance: float) -> Optimum:
-        return maximise(objective, vector, lower=lower, upper=upper, tolerance=tolerance)
+        return maximise(
+            objective, vector, lower=lower, upper=upper, tolerance=tolerance, last_step=last_step
+        )
 
     best = climb(start.vector(), tolerance)
     if not best.converged:

@@ -48,6 +48,14 @@ def pieces(rows: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
 
 
+def reuse_freed_memory() -> None:
+    """Stop glibc from handing each freed array back to the system, which halves a fit's time.
+
+    It keeps blocks up to the size of the largest that it has freed: see M_MMAP_THRESHOLD in mallopt.
+    """
+    np.empty(16_000_000, dtype=np.uint8)
+
+
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The positions start, start + 1, … of each run, one run after another."""
     positions: Ints = np.arange(lengths.sum())

@@ -11,8 +11,10 @@ _INNER, _OUTER = (np.sqrt(3 / 7 + sign * 2 / 7 * np.sqrt(6 / 5)) for sign in (-1
 POINTS: Floats = (1 + np.array([-_OUTER, -_INNER, _INNER, _OUTER])) / 2
 WEIGHTS: Floats = (18 + np.sqrt(30) * np.array([-1, 1, 1, -1])) / 72
 """The four-point Gauss-Legendre rule on [0, 1]."""
+_TWO_POINTS = (1 + np.array([-1, 1]) / np.sqrt(3)) / 2, np.array([0.5, 0.5])
 
 _GENTLE = 2.0  # fall of the log, plus width on the log scale, over which the rule is good to 1e-7
+_FLAT = 0.1  # the same for the two-point rule
 _NEGLIGIBLE = 40.0  # fall of the log after which nothing counts
 
 
@@ -54,7 +56,7 @@ def nodes(
         roughness = stiffness * (fall_after - fall_before + 1.5 * width)
         split = (roughness > _GENTLE + fall_before / 2) & (fall_before < _NEGLIGIBLE)
         split &= width > 1e-9
-        finished.append((which[~split], low[~split], width[~split]))
+        finished.append((which[~split], low[~split], width[~split], roughness[~split]))
         if not split.any():
             break
         which, low, width = which[split], low[split], width[split] / 2
@@ -65,8 +67,12 @@ def nodes(
         low = np.concatenate([low, low + width])
         which, width = np.concatenate([which, which]), np.concatenate([width, width])
 
-    which, low, width = (np.concatenate(parts) for parts in zip(*finished, strict=True))
-    scaled = low + width * POINTS[:, None]
-    position = start[which] + reach[which] * np.expm1(scaled)
-    log_weight = scaled + np.log(width * reach[which]) + np.log(WEIGHTS)[:, None]
-    return np.tile(row[which], len(POINTS)), position.ravel(), log_weight.ravel()
+    which, low, width, roughness = map(np.concatenate, zip(*finished, strict=True))
+    flat, placed = roughness < _FLAT, []
+    for some, (points, weights) in ((flat, _TWO_POINTS), (~flat, (POINTS, WEIGHTS))):
+        panel, scaled = which[some], low[some] + width[some] * points[:, None]
+        position = start[panel] + reach[panel] * np.expm1(scaled)
+        log_weight = scaled + np.log(width[some] * reach[panel]) + np.log(weights)[:, None]
+        placed.append((np.tile(row[panel], len(points)), position.ravel(), log_weight.ravel()))
+    rows, positions, log_weights = map(np.concatenate, zip(*placed, strict=True))
+    return rows, positions, log_weights

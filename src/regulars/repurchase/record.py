@@ -133,7 +133,11 @@ class Record:
         days = self.today - self.opened + 1
         of_first = None if weights is None else weights[self.starts]
         first = np.bincount(self.first - self.opened, of_first, days).astype(np.float64)
-        return first, np.bincount(self.day - self.opened, weights, days) - first
+        every = np.zeros(days)
+        for piece in pieces(len(self.day), 2**16):
+            weight = None if weights is None else weights[piece]
+            every += np.bincount(self.day[piece] - self.opened, weight, days)
+        return first, np.maximum(every - first, 0)
 
     def histories(self, clock: Clock | None = None) -> Histories:
         """A row for each customer. A purchase is placed at the end of its day."""
