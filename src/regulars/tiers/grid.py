@@ -130,4 +130,4 @@ def _different_splits(ranked: Floats, numbers: list[float], whole: bool) -> Floa
     values = values[(values > ranked[0]) & (values <= ranked[-1])]
     values = values[values == np.round(values)] if whole else values
     first: Ints = np.unique(np.searchsorted(ranked, values), return_index=True)[1]
-    return values[first]
+    return np.asarray(values[first], dtype=np.float64)

@@ -70,7 +70,8 @@ def recipe_for(pooled: Pooled, task: Task, tiers: int) -> Recipe | None:
         problem = problem_of(pooled.x, pooled.y, start, _FIRST_SHRINKAGE, task, has_steps)
         measures = _measures(problem, pooled.customers, task, tiers)
         values = pooled.customers.several(measures)
-        if not measures or not (found := find_ladder(problem, values, wanted)):
+        found = find_ladder(problem, values, wanted) if measures else None
+        if found is None:
             return None
         demand = _with_every_term(pooled, found.ladder.tier_of(values), tiers)
         gain = demand.evidence() - pooled.demand.evidence()
