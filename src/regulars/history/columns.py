@@ -1,6 +1,6 @@
 """From rows about some customers to columns with an entry for every customer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -13,19 +13,28 @@ UNITS = 1e6
 
 def tally(numbers: Iterable[Ints | pl.Series], size: int) -> Ints:
     """How often each number below `size` occurs."""
-    counts: Ints = np.zeros(size, np.int64)
+    counts = np.zeros(size + 1, np.int64)
     for part in numbers:
         known = part.drop_nulls().to_numpy() if isinstance(part, pl.Series) else part
-        counts += np.bincount(known, minlength=size)[:size]
-    return counts
+        for block in _blocks(known):
+            np.add.at(counts, np.minimum(known[block], size, dtype=np.intp), 1)
+    return counts[:size]
 
 
 def total(numbers: Ints, values: Floats, size: int) -> Floats:
     """The sum for each number below `size`."""
-    units = values * UNITS
-    sums = np.bincount(numbers, np.rint(units, out=units), size)[:size].astype(float, copy=False)
+    sums = np.zeros(size + 1)
+    for block in _blocks(numbers):
+        np.add.at(
+            sums, np.minimum(numbers[block], size, dtype=np.intp), np.rint(values[block] * UNITS)
+        )
     sums /= UNITS
-    return sums
+    return sums[:size]
+
+
+def _blocks(rows: Ints, size: int = 1 << 16) -> Iterator[slice]:
+    """A few rows at a time, since `np.bincount` would copy them all at twice their width."""
+    return (slice(start, start + size) for start in range(0, len(rows), size))
 
 
 def mean(numbers: pl.Series, values: pl.Series, size: int) -> pl.Series:

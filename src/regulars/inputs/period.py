@@ -16,6 +16,7 @@ from regulars.options.reading import ReadingOptions
 from regulars.tables import date_of, day_of
 
 _YEAR = 365
+_EACH_ONCE = pl.len()
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,12 @@ class Period:
     """The days on either side of the longest stretch with no order, if it is over a year."""
 
 
-def settle_period(rows: Rows, options: ReadingOptions, weights: Ints | None = None) -> Period:
-    """Leaves out the rows after --until. Each row stands for its entry of `weights`, or for one."""
+def settle_period(rows: Rows, options: ReadingOptions, weight: pl.Expr = _EACH_ONCE) -> Period:
+    """Leaves out the rows after --until. `weight` counts the orders that a day's rows stand for."""
     until = None if options.until is None else day_of(options.until)
     if options.until and not limits.FIRST_DAY <= options.until <= limits.LAST_DAY:
         raise InputError(f"--until must lie between {limits.FIRST_DAY} and {limits.LAST_DAY}.")
-    period = rows.ruling("period", lambda: _period(rows.frame["date"], weights, until))
+    period = rows.ruling("period", lambda: _period(rows.frame, weight, until))
     if until is not None:
         rows.leave_out("after --until", pl.col("date") > until)
     if period.today > period.last + 60:
@@ -58,13 +59,14 @@ def settle_dates(values: pl.Series, counts: pl.Series, options: ReadingOptions) 
         "orders", sheets, columns, {"date": "date", "rows": "number"}, Rulings(), whole
     )
     cells.read_dates(rows, ["date"], options.date_format)
-    settle_period(rows, options, rows.frame["rows"].cast(pl.Int64).to_numpy())
+    settle_period(rows, options, pl.sum("rows"))
     return rows.rulings
 
 
-def _period(column: pl.Series, weights: Ints | None, until: int | None) -> Period:
+def _period(frame: pl.DataFrame, weight: pl.Expr, until: int | None) -> Period:
+    dated = frame.lazy().group_by("date").agg(rows=weight).drop_nulls().collect()
     first, last = day_of(limits.FIRST_DAY), until or day_of(limits.LAST_DAY)
-    counts = np.bincount(column.fill_null(0).to_numpy().clip(0, last + 1), weights, last + 2)
+    counts = np.bincount(dated["date"].to_numpy().clip(0, last + 1), dated["rows"], last + 2)
     cut_short = until is not None and bool(counts[-1])
     days = first + np.flatnonzero(counts[first:-1])
     if not len(days):

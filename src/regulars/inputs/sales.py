@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from regulars.arrays import Bools, Ints
+from regulars.history.columns import tally
 from regulars.history.ledger import Returns, build_ledger
 from regulars.history.purchases import sales_on, select
 from regulars.inputs.orders import Orders
@@ -31,7 +32,7 @@ def count_sales(orders: Orders, min_gap: int, max_purchases: int | None) -> Sale
         kept = rows.frame["reason"].is_null().arg_true()
         sale = pl.repeat(-1, rows.frame.height, dtype=pl.Int32, eager=True).scatter(kept, sale)
     net, counted = sales_on(ledger, today, min_gap)
-    count = np.bincount(net.customer[counted], minlength=len(orders.ids))
+    count = tally([net.customer[counted]], len(orders.ids))
     resells = count > (max_purchases or np.inf)
     rows.note("--max-purchases left out", int(resells.sum()), "customer", ".")
     if resells.any():
