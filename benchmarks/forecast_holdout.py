@@ -78,7 +78,7 @@ def _steps(stage, shop):
         return forecast_columns(simpler, shop)["expected_purchases"].to_numpy()
 
     blend, correction = purchases(None), model.forecaster.correction
-    recent = purchases(correction and replace(correction, tilt=(0.0, 0.0)))
+    recent = purchases(correction and replace(correction, tilt=(0.0, 0.0, 0.0)))
     return {
         "+ blend of models, seasons": blend,
         "+ momentum and habit": recent * blend.sum() / recent.sum(),

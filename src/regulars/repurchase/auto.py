@@ -40,7 +40,7 @@ def fit_auto(
     sample: Record,
     trial_at: Callable[[int, int], Trial],
 ) -> Fitted:
-    """Choose on the `sample`, which `trial_at(day, days)` cuts off, and fit to the whole `record`."""
+    """Choose on the `sample`, which `trial_at(day, days)` cuts off, then fit to the `record`."""
     horizon = question.horizon
     sample = replace(sample, group=None)
     plain = fit_afresh(Rows.of(sample).histories, tolerance=0.05, stiffness=0.3).process
@@ -74,7 +74,7 @@ def fit_auto(
         for replay, lesson in zip(replays, lessons, strict=True)
     )
     prediction = with_correction(forecaster, record, prediction)
-    return Fitted(forecaster, leader, rows, prediction, misses, recipe.level)
+    return Fitted(forecaster, leader, rows, prediction, misses, recipe)
 
 
 def _candidates(
@@ -95,7 +95,7 @@ def _candidates(
 
 
 def _cutoffs(record: Record, horizon: int) -> list[tuple[int, int]]:
-    """The day of each backtest and the days that it looks ahead, over the later part of the past."""
+    """The day of each backtest in the later part of the past, and the days it looks ahead."""
     step = min(max(horizon, 28) / 2, (record.today - record.opened + 1) / 8)
     backs = (round(step * number) for number in range(1, BACKTESTS + 1))
     return [(record.today - back, min(max(horizon, 7), back)) for back in backs]
@@ -151,7 +151,8 @@ def _weights(replays: list[_Replay], candidates: list[Process], prior: Floats) -
         w and isinstance(c.leaving, Rates) for c, w in zip(candidates, weights, strict=True)
     ):
         weights[0] = _LEAST_WEIGHT  # so that every shop's parameters have the same names
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights
 
 
 def _for_today(recipe: Recipe, lens: Lens, record: Record, model: Prediction) -> Correction:

@@ -32,7 +32,8 @@ class Calendar(Struct, frozen=True, omit_defaults=True):
             pace *= np.array(self.season)[_day_of_year(days)]
         names, running = _running(self.promotions, days)
         lifts = [self.lifts.get(name, self.lifts.get("", 1.0)) for name in names]
-        return np.maximum(pace * np.array([*lifts, 1.0])[running], _SLOWEST)
+        pace *= np.array([*lifts, 1.0])[running]
+        return pace.clip(_SLOWEST)
 
     def clock(self, opened: int, today: int, horizon: int) -> Clock:
         """From the day after `opened`. Two years past the horizon it runs evenly."""
@@ -122,7 +123,7 @@ def _season(days: Ints, seen: Floats, expected: Floats) -> tuple[float, ...]:
     mean = (weight * swing).sum(axis=0) / (weight.sum(axis=0) + 1e-9)
     repeats = np.maximum((due > 1).sum(axis=0) - 1, 0).sum()
     scatter = (weight * (swing - mean) ** 2).sum() / repeats
-    swing = _swings(*(np.bincount(day, a, 365) for a in (seen, expected)))
+    swing = _swings(*(np.bincount(day, a, 365).astype(np.float64) for a in (seen, expected)))
     noise = scatter / (weight.sum(axis=0)[np.arange(365) * _WEEKS // 365] + 1e-9)
     # Seasons are a few sharp peaks, so a swing far beyond the noise is believed nearly whole.
     strength = np.maximum(signal / 4, swing**2 - noise)

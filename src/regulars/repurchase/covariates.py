@@ -50,9 +50,8 @@ class Covariates:
             return row
         span = self.start.max() + 2
         sought = row * span + np.minimum(age, span - 1)
-        return np.maximum(
-            np.searchsorted(self.row * span + self.start, sought) - 1, self.first[row]
-        )
+        latest: Ints = np.searchsorted(self.row * span + self.start, sought) - 1
+        return np.maximum(latest, self.first[row], out=latest)
 
     def accumulate(self, pace: Floats, starts: Floats, period: Ints, time: Floats) -> Floats:
         """The integral of `pace` (…, periods) up to `time`, on a clock that reads `starts`."""
@@ -69,7 +68,7 @@ class Covariates:
         within = np.bincount(period, weights * (time - starts[period]), size)
         passed = np.cumsum(np.bincount(period, weights, size))
         later = passed[(self.first + self.periods - 1)[self.row]] - passed
-        shares: Floats = within + later * self._lengths(starts)
+        shares: Floats = later * self._lengths(starts) + within
         return shares
 
     def _lengths(self, starts: Floats) -> Floats:

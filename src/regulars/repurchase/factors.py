@@ -102,7 +102,10 @@ class MixedEvents:
         rest = 1 / (1 + self.ratio)
         share = self.ratio * rest
         pull = self.power * share  # minus the slope by log time
-        scores = [self.events - pull, self.rising[1][self.events] - shape * self.log_ratio + pull]
+        scores: list[Floats] = [
+            np.subtract(self.events, pull),
+            self.rising[1][self.events] - shape * self.log_ratio + pull,
+        ]
         if exposure.slopes:
             of_time, of_pace = exposure.slopes()
             scores.extend(of_pace - pull * of_time)

@@ -94,7 +94,7 @@ def fit(
         value, gradient, hessian = likelihood(process)
         if prior:
             pull = prior.precision @ (vector - prior.mean)
-            value -= pull @ (vector - prior.mean) / 2
+            value -= float(pull @ (vector - prior.mean)) / 2
             return value, gradient - pull, hessian - prior.precision
         return value, gradient, hessian
 
@@ -116,7 +116,7 @@ def fit(
         raise NotEnoughData("The model has no best fit to these purchases. Try another --model.")
     value = best.value
     if prior:
-        value += (best.x - prior.mean) @ prior.precision @ (best.x - prior.mean) / 2
+        value += float((best.x - prior.mean) @ prior.precision @ (best.x - prior.mean)) / 2
     information = -best.hessian / histories.customers.sum()
     return Fit(start.at(best.x), float(value), best.covariance(), information)
 

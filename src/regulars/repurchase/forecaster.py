@@ -38,7 +38,8 @@ class Prediction:
 
 
 def rows_on(calendar: Calendar | None, record: Record, horizon: int) -> Rows:
-    return Rows.of(record, calendar and calendar.clock(record.opened, record.today, horizon))
+    clock = calendar.clock(record.opened, record.today, horizon) if calendar else None
+    return Rows.of(record, clock)
 
 
 def predict(forecaster: Forecaster, record: Record, question: Question) -> Prediction:

@@ -11,7 +11,8 @@ from regulars.arrays import Ints
 def distinct(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
     """One position of each distinct row, in sorted order, and each row's place among those."""
     rows = len(columns[0])
-    key, size = np.zeros(rows, dtype=np.int64), 1
+    key: Ints = np.zeros(rows, dtype=np.int64)
+    size = 1
     for column in columns:
         codes, levels = _codes(column)
         if size * levels * rows >= 2**62:
@@ -51,7 +52,7 @@ def pieces(rows: int, size: int) -> list[slice]:
 def reuse_freed_memory() -> None:
     """Stop glibc from handing each freed array back to the system, which halves a fit's time.
 
-    It keeps blocks up to the size of the largest that it has freed: see M_MMAP_THRESHOLD in mallopt.
+    It keeps blocks as large as the largest that it has freed: see M_MMAP_THRESHOLD in mallopt(3).
     """
     np.empty(16_000_000, dtype=np.uint8)
 

@@ -36,6 +36,9 @@ class Activity(NamedTuple):
     until: Floats
     last: Floats  # age at the last of them, or 0
 
+    def take(self, rows: Ints | slice) -> "Activity":
+        return Activity(self.events[rows], self.since[rows], self.until[rows], self.last[rows])
+
 
 @dataclass(frozen=True)
 class Histories:
@@ -62,7 +65,7 @@ class Histories:
             age=self.age[rows],
             customers=self.customers[rows],
             paused=None if self.paused is None else self.paused[rows],
-            activity=self.activity and self.activity._make(a[rows] for a in self.activity),
+            activity=self.activity and self.activity.take(rows),
             covariates=self.covariates and self.covariates.take(rows),
         )
 
@@ -72,7 +75,7 @@ class Histories:
         return replace(self.take(rows), customers=customers[rows].astype(np.float64))
 
     def merged(self, group: Ints | None = None) -> tuple["Histories", Ints]:
-        """Equal histories as one row, sorted by `group`, and where each of the present rows went."""
+        """Equal histories as one row, sorted by `group`, and where each present row went."""
         keys = [group, self.frequency, self.age, self.recency, self.paused, *(self.activity or ())]
         if self.covariates:
             keys += [np.arange(len(self))] if self.covariates.vary else [*self.covariates.values]

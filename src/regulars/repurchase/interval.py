@@ -78,6 +78,7 @@ def _quantiles(mean: Floats, spread: Floats, dropout: Floats, regularity: int) -
         passed[cell, level] += 1
         going = level < 0.955 * _LEVELS
         if going.mean() < 0.8:
-            cell, beyond, positive, shape = (a[going] for a in (cell, beyond, positive, shape))
+            cell = cell[going]
+            beyond, positive, shape = (a[going] for a in (beyond, positive, shape))
             weight, log_term, log_step = (a[:, going] for a in (weight, log_term, log_step))
     return np.maximum(np.cumsum(passed, axis=1), 1)

@@ -56,7 +56,7 @@ class RowByRow:
             scores = np.array(
                 [np.bincount(lives.row, score * posterior) for score in chances.differentiate()]
             )
-            value += customers @ log_likelihood
+            value += float(customers @ log_likelihood)
             gradient += scores @ customers
             hessian += chances.second_moment(posterior * customers[lives.row])
             hessian -= (scores * customers) @ scores.T
@@ -113,7 +113,7 @@ class Sweep:
         leaves = np.exp(chances.log[points:] - log_j[self.start])
         onward = np.exp(np.where(self.opens[1:], -np.inf, np.diff(log_j)))
         steps = [leaves, *(scores[:, points:] * leaves)]
-        moments = np.array([np.bincount(self.start, step, points) for step in steps])
+        moments = np.array([np.bincount(self.start, step, points) for step in steps], np.float64)
         ahead = self._sweep(moments[:, ::-1], onward[::-1])[:, ::-1].copy()
         staying = np.vstack([np.ones(points), scores[:, :points]]) - ahead
 

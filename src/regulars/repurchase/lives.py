@@ -47,7 +47,7 @@ def possible_lives(process: Process, histories: Histories, *, stiffness: float =
 
     The sum is good to about 1e-7, or less closely but sooner with a `stiffness` below 1.
     """
-    every = np.arange(len(histories))
+    every: Ints = np.arange(len(histories))
     if isinstance(process.leaving, Coin):
         row = every if process.leaving.after_first else np.flatnonzero(histories.frequency)
         end, log_weight = histories.recency[row], np.zeros(len(row))
@@ -141,7 +141,8 @@ class Chances:
 
 def _smooth_stretches(histories: Histories) -> Panels:
     """From the last sign of life to today, cut wherever a clock starts, stops or changes pace."""
-    row, low, high = np.arange(len(histories)), histories.last_seen, histories.age
+    row: Ints = np.arange(len(histories))
+    low, high = histories.last_seen, histories.age
     if (covariates := histories.covariates) and covariates.vary:
         row, ends = covariates.row, np.append(covariates.start[1:], 0)
         low = np.maximum(low[row], covariates.start)

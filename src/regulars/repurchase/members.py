@@ -91,7 +91,15 @@ def newcomer(process: Process, question: Question, pause: float = 0) -> tuple[Ou
 
 
 def expected_by_day(process: Process, record: Record) -> Floats:
-    """Repeat purchases on each day of the history, given only when the customers first bought."""
+    """Repeat purchases on each day of the history, given first purchases and covariates alone."""
     arrivals, _ = record.by_day()
     _, curve = newcomer(process, Question(len(arrivals)), record.pause)
-    return np.convolve(arrivals, np.append(0, curve))[: len(arrivals)]
+    expected = np.convolve(arrivals, np.append(0, curve))[: len(arrivals)]
+    if record.schedule:
+        who, day, values = record.schedule
+        pace = np.exp(np.array(process.buying.effects) @ values)
+        opens = np.diff(who, prepend=-1) > 0
+        begins = np.where(opens, record.first[who], np.maximum(day, record.first[who]))
+        changes = np.bincount(begins - record.opened, pace - ~opens * np.roll(pace, 1), len(curve))
+        expected *= np.cumsum(changes[: len(curve)]) / np.cumsum(arrivals)
+    return expected

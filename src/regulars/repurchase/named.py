@@ -10,6 +10,7 @@ from regulars.repurchase.members import Rows, expected_by_day, with_groups
 from regulars.repurchase.outlook import Question
 from regulars.repurchase.process import Process
 from regulars.repurchase.record import Record
+from regulars.repurchase.stacking import Recipe
 from regulars.repurchase.uncertainty import Miss
 
 REGULARITIES = (1, 2, 3, 4, 6, 8, 12)
@@ -23,7 +24,7 @@ class Fitted:
     rows: Rows
     prediction: Prediction
     misses: tuple[Miss, ...] = ()  # of the backtests that were made on the way
-    level: float = 1.0  # by which they moved the total
+    recipe: Recipe | None = None  # that they taught
 
 
 def fit_named(

@@ -21,6 +21,9 @@ class Schedule(NamedTuple):
     day: Ints  # first on which the values hold; a customer's first row also holds before it
     values: Floats  # (covariates, rows)
 
+    def where(self, kept: Bools) -> "Schedule":
+        return Schedule(self.customer[kept], self.day[kept], self.values[:, kept])
+
 
 class Log(NamedTuple):
     """The days on which customers were seen, sorted by customer, then day, each once."""
@@ -30,10 +33,13 @@ class Log(NamedTuple):
     first_day: int  # that the log covers
     last_day: int
 
+    def where(self, kept: Bools | slice) -> "Log":
+        return self._replace(customer=self.customer[kept], day=self.day[kept])
+
 
 @dataclass(frozen=True)
 class Record:
-    """Customers are numbered from 0. Each has a purchase; these are sorted by customer, then day."""
+    """Customers are numbered from 0. Each has a purchase; these are by customer, then day."""
 
     today: int
     customer: Ints  # (purchases,)
@@ -87,13 +93,11 @@ class Record:
         number[kept] = np.arange(np.count_nonzero(kept))
         schedule, log = self.schedule, self.log
         if schedule:
-            own = kept[schedule.customer]
-            schedule = Schedule(
-                number[schedule.customer[own]], schedule.day[own], schedule.values[:, own]
-            )
+            schedule = schedule.where(kept[schedule.customer])
+            schedule = schedule._replace(customer=number[schedule.customer])
         if log:
-            own = kept[log.customer]
-            log = log._replace(customer=number[log.customer[own]], day=log.day[own])
+            log = log.where(kept[log.customer])
+            log = log._replace(customer=number[log.customer])
         return Record(
             self.today,
             number[self.customer[rows]],
@@ -120,8 +124,8 @@ class Record:
             customer, log = self.customer[own] - piece.start, self.log
             if log:
                 ends = np.array([piece.start, piece.stop], dtype=log.customer.dtype)
-                seen = slice(*np.searchsorted(log.customer, ends))
-                log = log._replace(customer=log.customer[seen] - piece.start, day=log.day[seen])
+                log = log.where(slice(*np.searchsorted(log.customer, ends)))
+                log = log._replace(customer=log.customer - piece.start)
             yield piece, Record(self.today, customer, self.day[own], amount, log=log)
 
     def summed(self, values: Floats) -> Floats:
@@ -184,7 +188,7 @@ class Record:
     def _activity(self) -> Activity | None:
         first, age = self.first, (self.today - self.first).astype(np.float64)
         if self.last_active is not None:
-            # Seen from today, the last visit is the first event. One made to buy is no further sign.
+            # Seen from today, the last visit is the first event. One made to buy adds nothing.
             last = np.clip(np.nan_to_num(self.last_active - first), 0, age)
             events = (last > 0) & (last != self.last - first)
             return Activity(events.astype(np.int64), last, age, last)

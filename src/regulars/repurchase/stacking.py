@@ -60,6 +60,11 @@ class Recipe:
     level: float
     dispersion: float = 1.0
 
+    @property
+    def summary(self) -> dict[str, float]:
+        momentum, habit = self.shares[1:_HABIT].sum(), self.shares[_HABIT:].sum()
+        return {"momentum": float(momentum), "habit": float(habit), "level": self.level}
+
     def for_today(self, usual: Usual, sums: Floats) -> Correction:
         """`sums` are this recipe's `totals` over all of a shop's customers."""
         plain, tilted = np.maximum(sums, 1e-100)
@@ -131,7 +136,8 @@ def _stack(
         return float(weights @ (pull + slope) / 2), slope, -curvature
 
     weights = maximise(objective, prior, lower=0, tolerance=1e-12).x
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights
 
 
 def _tilt(lessons: Sequence[Lesson], forecasts: Sequence[Floats]) -> Floats:

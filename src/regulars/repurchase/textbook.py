@@ -1,7 +1,7 @@
 """The four textbook models, on arrays.
 
-`frequency` counts repeat purchases, `recency` is the age at the last one and `age` is the time since
-the first. Any unit of time will do if all share it. Each may be a number, a list or a column.
+`frequency` counts repeat purchases, `recency` is the age at the last one and `age` is the time
+since the first. Any unit of time will do if all share it. Each may be a number, a list or a column.
 """
 
 from abc import ABC, abstractmethod
@@ -91,7 +91,8 @@ class Textbook(ABC):
 
     def _p_active(self, histories: Histories) -> Floats:
         merged, place = histories.merged()
-        return still_here(self.process, merged)[0, place]
+        active: Floats = still_here(self.process, merged)[0, place]
+        return active
 
     def _ahead(self, quantity: int, **given: ArrayLike) -> Floats:
         columns, shape = checked_columns(**given)

@@ -135,10 +135,10 @@ def simulate_buyers(design: BuyerDesign) -> SimulatedBuyers:
 
 def _lives(rng: np.random.Generator, design: BuyerDesign, pace: Floats) -> tuple[Floats, Floats]:
     """How long each customer stays, and after how many repeat purchases they leave."""
-    for_ever = np.full(design.size, np.inf)
+    for_ever: Floats = np.full(design.size, np.inf)
     if design.model in ("bg-nbd", "mbg-nbd"):
         tosses = rng.geometric(rng.beta(design.a, design.b, design.size).clip(1e-12))
-        return for_ever, tosses - float(design.model == "mbg-nbd")
+        return for_ever, tosses.astype(np.float64) - (design.model == "mbg-nbd")
     hazard = rng.gamma(design.s, 1 / design.beta, design.size) * pace
     life = rng.exponential(size=design.size) / np.maximum(hazard, 1e-200)
     return (np.log1p(life) / design.b if design.model == "ggompertz-nbd" else life), for_ever

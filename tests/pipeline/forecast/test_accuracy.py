@@ -162,3 +162,13 @@ def test_the_reported_backtest_is_the_forecast_of_a_file_that_ends_at_its_cutoff
     assert backtest["methods"][0]["rmse"] == pytest.approx(
         rmse(customers, bought.to_numpy()), rel=1e-4
     )
+
+
+def test_a_yearly_covariate_keeps_its_effect_and_is_not_learnt_again_as_a_season():
+    shop, _ = simulated(size=2000, peak=2.5, days=1100)
+    days = [date(2022, 1, 1)]
+    days += [day for y in range(2022, 2026) for day in (date(y, 11, 20), date(y, 12, 25))]
+    plan = pl.DataFrame({"date": days, "holiday": [0] + [1, 0] * 4})
+    summary, _ = forecast(shop.orders, varying_covariates=plan, model="seasonal")
+    assert summary["calendar"] is None
+    assert summary["covariates"][0]["buying"] == pytest.approx(np.log(2.5), abs=0.12)

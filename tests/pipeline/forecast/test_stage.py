@@ -243,3 +243,26 @@ def test_an_unusable_option_is_refused_by_name(options, said):
     shop, _ = simulated(size=100, effects=(0, 0))
     with pytest.raises(InputError, match=said):
         forecast(shop.orders, customers=shop.customers, **options)
+
+
+def test_a_backtest_knows_no_later_covariates_unless_the_table_holds_plans():
+    orders = orders_of()
+
+    def backtest_with(*rows):
+        table = pl.DataFrame(rows, ["date", "busy"], orient="row")
+        summary = forecast(orders, varying_covariates=table, model="pareto-nbd").summary
+        return summary["forecast"]["backtest"]["methods"][0]["total"]
+
+    early = [(date(2023, 1, 1), 0), (date(2024, 3, 1), 1), (date(2024, 6, 1), 0)]
+    after_cutoff, plan = (date(2025, 3, 1), 1), (date(2026, 9, 1), 0)
+    assert backtest_with(*early, after_cutoff) == pytest.approx(backtest_with(*early), rel=1e-4)
+    assert backtest_with(*early, after_cutoff, plan) != pytest.approx(
+        backtest_with(*early), rel=1e-3
+    )
+
+
+def test_a_new_customer_is_forecast_as_one_who_first_bought_today():
+    today = pl.DataFrame({"customer_id": ["zoe"], "date": [LAST_DAY]})
+    result = forecast(pl.concat([orders_of(drift=0.8).drop("amount"), today]))
+    expected = result.summary["forecast"]["new_customer"]["purchases"]
+    assert result.customers["expected_purchases"][-1] == pytest.approx(expected)

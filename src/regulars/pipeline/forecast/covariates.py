@@ -37,8 +37,8 @@ def describe(shop: Shop, columns: tuple[str, ...], varying: pl.DataFrame | None)
         found += _covariates_of(cells, column in changing)
     if len(found) > MOST_COVARIATES:
         raise InputError(
-            f"{listing(dict.fromkeys(each.column for each in found))} make {len(found)} covariates, "
-            f"and the limit is {MOST_COVARIATES}. Name fewer columns."
+            f"{listing(dict.fromkeys(each.column for each in found))} make {len(found)} "
+            f"covariates, and the limit is {MOST_COVARIATES}. Name fewer columns."
         )
     return found
 
@@ -100,7 +100,7 @@ def _changes(
     rows = rows.filter(pl.any_horizontal(differs))
     if len(rows) * (len(everyone) if shared else 1) > MOST_CHANGES:
         raise InputError(
-            f"--varying-covariates: over all customers the values change more than {MOST_CHANGES:,} "
+            f"--varying-covariates: the customers' values change more than {MOST_CHANGES:,} "
             "times. Round them, give them by month, or use --promotions for shop-wide events."
         )
     if shared:

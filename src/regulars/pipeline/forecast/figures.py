@@ -9,7 +9,7 @@ from regulars.arrays import Floats, Ints
 from regulars.pipeline.forecast.model import ForecastModel
 from regulars.pipeline.handover import Section
 from regulars.repurchase.fitting import limits_reached
-from regulars.repurchase.forecaster import Prediction
+from regulars.repurchase.forecaster import Prediction, predict
 from regulars.repurchase.interval import purchase_variance
 from regulars.repurchase.members import newcomer
 from regulars.repurchase.process import Process, parameters
@@ -67,7 +67,7 @@ def _ahead(
     """The weeks ahead, then the totals of purchases and of spend."""
     weekly, bought = by_week(prediction.daily), columns["expected_purchases"].to_numpy()
     variance = purchase_variance(prediction.outlook)
-    weeks, running = intervals(weekly, variance @ prediction.customers, model.errors)
+    weeks, running = intervals(weekly, float(variance @ prediction.customers), model.errors)
     ahead = {
         "start": week_starts(record.today + 1, len(weekly)),
         "days": by_week(np.ones(model.horizon)).astype(int).tolist(),
@@ -84,9 +84,9 @@ def _ahead(
     basket, scatter = spend / (bought + 1e-300), 1 / model.spending.p
     # In this unit of money, spend varies from week to week as a count would.
     unit = (spend @ basket * (1 + scatter) + 1e-100) / (spend.sum() + 1e-100)
-    variance = variance[prediction.place]
-    doubt = 1 / (model.spending.p * record.counts + model.spending.q - 1)  # about the basket
-    by_chance = ((variance + (variance + bought**2) * doubt) * basket + scatter * spend) @ basket
+    variance = variance[prediction.place] * basket**2
+    doubt = 1 / (model.spending.p * record.counts + (model.spending.q - 1))  # about the basket
+    by_chance = variance.sum() + (variance + spend**2) @ doubt + scatter * (spend @ basket)
     by_chance /= unit**2
     weekly = weekly * (spend.sum() / max(weekly.sum(), 1e-100))
     weeks, running = (unit * ends for ends in intervals(weekly / unit, by_chance, model.errors))
@@ -120,13 +120,11 @@ def _past(record: Record) -> Section:
 
 
 def _new_customer(model: ForecastModel, record: Record) -> Section:
-    """What follows a first purchase, which is not counted."""
-    members = model.forecaster.members
-    outlooks = [newcomer(m.process, model.question, record.pause)[0] for m in members]
-    p_buy, purchases, lifetime = np.array([m.weight for m in members]) @ np.array(
-        [[each.p_buy[0], each.purchases[0], each.lifetime[0]] for each in outlooks]
-    )
-    figures = {"p_buy": float(p_buy), "purchases": float(purchases)}
+    """What follows a first purchase today, which is not counted."""
+    newest = Record(record.today, np.array([0]), np.array([record.today]), None, record.pause)
+    outlook = predict(model.forecaster, newest, model.question).outlook
+    purchases, lifetime = outlook.purchases[0], outlook.lifetime[0]
+    figures = {"p_buy": float(outlook.p_buy[0]), "purchases": float(purchases)}
     if record.amount is not None:
         # The fitted mean is unsteady where a few customers spend far more than the rest.
         each = float(record.amount.mean())

@@ -118,9 +118,7 @@ class Records:
                 sale = (np.cumsum(own) - 1)[refunds.purchase[theirs]]
                 refunds = Refunds(sale, refunds.day[theirs], refunds.amount[theirs])
             ledger = Ledger(select(ledger.sales, own), refunds)
-        if log:
-            own = chosen[log.customer]
-            log = log._replace(customer=log.customer[own], day=log.day[own])
+        log = log and log.where(chosen[log.customer])
         purchases = select(shop.purchases, chosen[shop.purchases.customer])
         shop = dataclasses.replace(shop, purchases=purchases, ledger=ledger)
         return dataclasses.replace(self, shop=shop, log=log)
@@ -134,8 +132,12 @@ class Records:
         kept = np.zeros(len(self.shop.ids), dtype=bool)
         kept[purchases.customer] = True
         if log:
-            past = log.day <= day
-            log = Log(log.customer[past], log.day[past], log.first_day, min(log.last_day, day))
+            log = log.where(log.day <= day)._replace(last_day=min(log.last_day, day))
+        if changes := self.schedule:
+            # Plans were known no further ahead then than they are today.
+            ahead = max(changes.day.max() - self.shop.today, 0)
+            known = (changes.day <= day + ahead) | (np.diff(changes.customer, prepend=-1) > 0)
+            changes = changes.where(known)
         everyone = Record(
             day,
             purchases.customer,
@@ -143,7 +145,7 @@ class Records:
             purchases.amount,
             self.pause,
             self.group,
-            self.schedule,
+            changes,
             log if log and len(log.day) else None,
         )
         return everyone.only(kept), np.flatnonzero(kept)

@@ -110,7 +110,7 @@ def _estimates(fitted: Fitted, record: Record, evidence: Evidence) -> Section:
     """What only a fit can say: its likelihood, its members and its standard errors."""
     process, covariance = fitted.fit.process, fitted.fit.covariance
     errors = np.sqrt(np.abs(np.diag(covariance)))
-    size, correction = len(evidence.covariates), fitted.forecaster.correction
+    size = len(evidence.covariates)
     effects = [
         {
             "name": covariate.name,
@@ -126,14 +126,7 @@ def _estimates(fitted: Fitted, record: Record, evidence: Evidence) -> Section:
         "log_likelihood": fitted.fit.log_likelihood + timing,
         "standard_errors": standard_errors(process, covariance),
         "covariates": effects,
-        "correction": correction
-        and {
-            "momentum": (1 - correction.share)
-            * sum(correction.momentum[1:])
-            / sum(correction.momentum),
-            "habit": correction.share,
-            "level": fitted.level,
-        },
+        "correction": fitted.recipe and fitted.recipe.summary,
         "members": [
             {
                 "name": name_of(m.process),

@@ -10,7 +10,7 @@ _LIMITS = {
     "gives them one dropout rate.",
     "one purchase rate": "Customers do not measurably differ in how often they buy, so the model "
     "gives them one purchase rate.",
-    "no ageing": "Dropout does not rise with a customer's age, so GGompertz/NBD is Pareto/NBD here.",
+    "no ageing": "Dropout does not rise with age, so GGompertz/NBD is Pareto/NBD here.",
 }
 _BASELINES = {
     "run rate": "each customer's own run rate",
