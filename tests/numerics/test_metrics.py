@@ -13,7 +13,6 @@ def test_metrics_match_scikit_learn_with_ties(seed, decimals):
     chance = rng.uniform(0.1, 0.9, 300).round(decimals)
     y = rng.random(300) < chance
     assert metrics.auc(y, chance) == pytest.approx(theirs.roc_auc_score(y, chance))
-    assert metrics.log_loss(y, chance) == pytest.approx(theirs.log_loss(y, chance))
     assert metrics.brier(y, chance) == pytest.approx(theirs.brier_score_loss(y, chance))
     tn, fp, fn, tp = theirs.confusion_matrix(y, chance >= 0.4).ravel()
     assert metrics.confusion(y, chance, 0.4) == metrics.Confusion(tp, fp, fn, tn)

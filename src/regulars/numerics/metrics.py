@@ -6,8 +6,6 @@ import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
 
-_SURE = 1e-15
-
 
 @dataclass(frozen=True)
 class Calibration:
@@ -24,11 +22,6 @@ class Confusion:
     false_positives: int
     false_negatives: int
     true_negatives: int
-
-
-def log_loss(y: Bools, chance: Floats) -> float:
-    """Minus the mean log of the chance given to what happened."""
-    return float(-np.log(np.maximum(np.where(y, chance, 1 - chance), _SURE)).mean())
 
 
 def brier(y: Bools, chance: Floats) -> float:

@@ -73,14 +73,15 @@ def recipe_for(pooled: Pooled, task: Task, tiers: int) -> Recipe | None:
         found = find_ladder(problem, values, wanted) if measures else None
         if found is None:
             return None
-        demand = _with_every_term(pooled, found.ladder.tier_of(values), tiers)
+        ladder = found.ladder
+        demand = _with_every_term(pooled, ladder.tier_of(values), tiers)
         gain = demand.evidence() - pooled.demand.evidence()
-        if tiers == 1 or gain - _THRESHOLD_COST * found.ladder.requirements > CONVINCING:
+        if tiers == 1 or gain - _THRESHOLD_COST * ladder.requirements > CONVINCING:
             break
     kept = _kept_terms(demand, task)
     one = fit_one_tier(pooled.x.T[kept].T, pooled.y, start[:, kept]).coefficients[0]
-    terms, points = pooled.terms_at(kept), found.ladder.points
-    return Recipe(measures, wanted, points, has_steps, terms, one, demand.shrinkage)
+    terms = pooled.terms_at(kept)
+    return Recipe(measures, wanted, ladder.points, has_steps, terms, one, demand.shrinkage)
 
 
 def follow(
