@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from regulars.options.forecast import ForecastOptions
+from regulars.options.reading import SpellingOptions
 from regulars.pipeline.answers import Answers, ReadingRules
 from regulars.pipeline.customer_list import finish_list, tier_numbers, tiering_or_one
 from regulars.pipeline.forecast import ForecastModel, forecast_columns, score_forecast
@@ -26,11 +27,12 @@ class SavedModel:
 
     def apply(self, answers: Answers, whole_shop: bool = True) -> None:
         """Add the stages' answers. The forecast of only a part of a shop is not summarised."""
-        shop, options = answers.shop, answers.settings[ForecastOptions]
+        shop = answers.shop
+        given = shop, answers.settings[ForecastOptions], answers.settings[SpellingOptions]
         if self.forecast and whole_shop:
-            answers.add("forecast", score_forecast(self.forecast, shop, options))
+            answers.add("forecast", score_forecast(self.forecast, *given))
         elif self.forecast:
-            answers.add("forecast", Stage({}, None, forecast_columns(self.forecast, shop, options)))
+            answers.add("forecast", Stage({}, None, forecast_columns(self.forecast, *given)))
         if self.command != "run":
             return
         if self.tiers:

@@ -10,7 +10,7 @@ from regulars.options.common import CommonOptions, MarginOptions
 from regulars.options.declare import Source
 from regulars.options.experiment import ExperimentOptions
 from regulars.options.forecast import ForecastOptions
-from regulars.options.reading import InterestOptions
+from regulars.options.reading import InterestOptions, SpellingOptions
 from regulars.options.response import ResponseOptions, ResponseShopOptions, ResponseTableOptions
 from regulars.options.tiers import TierOptions, TierTableOptions
 from regulars.pipeline.answers import Answers
@@ -48,7 +48,8 @@ def add_forecast(answers: Answers) -> None:
     from regulars.pipeline.forecast import forecast_shop
 
     options, margin = answers.settings[ForecastOptions], answers.settings[MarginOptions].margin
-    answers.add("forecast", forecast_shop(answers.shop, options, margin, answers.seed))
+    spelling = answers.settings[SpellingOptions]
+    answers.add("forecast", forecast_shop(answers.shop, options, margin, answers.seed, spelling))
 
 
 def plan_experiment(orders: Source = None, **options: Any) -> Result:
