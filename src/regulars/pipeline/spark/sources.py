@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -55,11 +56,13 @@ def session_of(settings: Settings) -> SparkSession:
             return frame.sparkSession
     if running := SparkSession.getActiveSession():
         return running
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    quiet = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": sys.stderr.isatty()}
     # Parquet keeps instants in UTC, which is also the day that the local reader takes from them.
     builder = SparkSession.builder.appName("regulars").config("spark.sql.session.timeZone", "UTC")
-    return builder.config(map=quiet).getOrCreate()
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit sets it, and all of these
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        builder = builder.config("spark.log.level", "OFF").config("spark.ui.enabled", False)
+        builder = builder.config("spark.ui.showConsoleProgress", False)
+    return builder.getOrCreate()
 
 
 def open_table(spark: SparkSession, settings: Settings, name: str) -> Table:
@@ -81,7 +84,10 @@ def open_table(spark: SparkSession, settings: Settings, name: str) -> Table:
 def explained() -> Iterator[None]:
     """Spark's own failures as a message. A fault in the work on an executor is left as it is."""
     try:
-        yield
+        with warnings.catch_warnings():
+            # Frames travel as Arrow, so its doubts about pandas do not apply.
+            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+            yield
     except (PySparkException, Py4JJavaError) as error:
         if "Traceback" in str(error):
             raise
