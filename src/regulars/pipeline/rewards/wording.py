@@ -104,8 +104,8 @@ def _next(figures: Section) -> str:
     if times > _LARGEST_TEST:
         return "The gain is too near 0 for a test of any practical size to show it."
     return (
-        f"A test with about {round(times)} times as many offers would probably settle it: "
-        "`regulars experiment` plans one."
+        f"It would take about {round(times)} times as many random offers to settle this. They add "
+        "up over rounds, and `regulars experiment` plans the next."
     )
 
 
