@@ -82,12 +82,10 @@ class Lens:
         rate = (buying.shape + repeats) / (buying.scale + age)
         due = rate * (MEMORIES * -np.expm1(-ago / MEMORIES))[:, age]
         ones = np.ones(len(record))
-        spend, visits = (
-            0 * ones if own is None or usual is None else np.clip(own - usual, -2, 2)
-            for own, usual in zip(
-                _traits(record), (self.usual.log_spend, self.usual.log_visits), strict=True
-            )
-        )
+        log_spend, log_visits = _traits(record)
+        # A big spender's extra purchases would be multiplied by their spend, so few are allowed.
+        spend = ones * _against(log_spend, self.usual.log_spend, most=0.5)
+        visits = ones * _against(log_visits, self.usual.log_visits, most=2)
         oldest = max(record.today - self.usual.opened, 0)
         return Signals(
             np.vstack([ones, (np.maximum(recent - fading[:, age], 0) + 1) / (due + 1)]),
@@ -105,6 +103,10 @@ def _traits(record: Record) -> tuple[Floats | None, Floats | None]:
         faded = np.exp((log.day - log.last_day) / MEMORIES[-1, 0])
         visits = np.log1p(np.bincount(log.customer, faded, len(record)))
     return spend, visits
+
+
+def _against(own: Floats | None, usual: float | None, most: float) -> Floats | float:
+    return 0.0 if own is None or usual is None else np.clip(own - usual, -2, most)
 
 
 def corrected(correction: Correction, signals: Signals, model: Outlook, most: int) -> Outlook:

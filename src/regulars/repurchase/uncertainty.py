@@ -82,9 +82,10 @@ def errors_from(parameters: float, histories_ahead: float, *tests: Sequence[Miss
     due = np.concatenate(
         [by_week(m.expected) * (m.seen.sum() + 1) / (m.expected.sum() + 1) for m in misses]
     )
-    weekly = (((seen - due) ** 2).sum() - due.sum()) / max(due @ due, 1e-9)
-    model = np.sqrt(max(np.mean(excess), 0) + unseen**2)
-    return Errors(parameters, float(model), float(np.sqrt(max(weekly, 0))))
+    weekly = max((((seen - due) ** 2).sum() - due.sum()) / max(due @ due, 1e-9), 0)
+    # A shop's swings last for months, so where weeks strayed, a total that was hit was luck.
+    model = max(np.mean(excess), weekly) + unseen**2
+    return Errors(parameters, float(np.sqrt(model)), float(np.sqrt(weekly)))
 
 
 def by_week(daily: Floats) -> Floats:
