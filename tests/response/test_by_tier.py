@@ -27,3 +27,11 @@ def test_the_common_sensitivity_has_the_pooled_error():
     slopes = leaning([3, 5], [0.3, 0.4])
     assert slopes.common_draws.mean() == pytest.approx(3.72)
     assert slopes.common_draws.std() == pytest.approx(0.24, rel=0.06)
+
+
+@pytest.mark.parametrize("truth", [[4, 4, 4], [0, 0, 4], [2, 4, 8], [4, 0, -4]])
+def test_each_tiers_interval_covers_95_in_100_truths_however_much_the_tiers_differ(truth):
+    rng, errors = np.random.default_rng(0), [0.9, 1.4, 2.3]
+    ends = np.array([leaning(rng.normal(truth, errors), errors).ends for _ in range(400)])
+    covered = ((ends[..., 0] < truth) & (truth < ends[..., 1])).mean(axis=0)
+    assert covered == pytest.approx(0.95, abs=0.03)

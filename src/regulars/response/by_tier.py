@@ -2,6 +2,9 @@
 
 Tiers' sensitivities are s_t ~ N(μ, τ²), with μ flat and τ half-Cauchy. A few tiers say little about
 τ, so it is averaged over and not estimated: an estimate of 0 would claim that they are all equal.
+
+Leaning pulls a tier that really is unlike the rest away from its truth, and the posterior's interval
+then misses it up to half of the time. So a tier's interval is the one under a very wide τ.
 """
 
 from dataclasses import dataclass
@@ -11,15 +14,19 @@ import numpy as np
 from regulars.arrays import Floats
 from regulars.numerics.newton import maximise
 from regulars.response.likelihood import Likelihood
+from regulars.response.mle import Z95
 
 DRAWS = 2000
 _TYPICAL_SPREAD = 0.2
 """The prior's median of τ, as a share of the common sensitivity."""
+_WIDE = -2
+"""The place among the values of τ of one that is over three times the common sensitivity."""
 
 
 @dataclass(frozen=True)
 class TierSlopes:
     mean: Floats  # (tiers,)
+    ends: Floats  # (tiers, 2) of the 95% intervals
     draws: Floats  # (DRAWS, tiers)
     common: float  # one for all tiers
     common_draws: Floats  # (DRAWS,) each draw's tiers, pooled by their precision
@@ -44,7 +51,11 @@ def lean(slope: float, precision: Floats, pull: Floats, rng: np.random.Generator
     noise = rng.standard_normal((DRAWS // 2, tiers, 1))
     draws = shift[which] + (np.linalg.cholesky(covariance)[which] @ np.r_[noise, -noise])[..., 0]
     pooled = draws @ precision.sum(axis=0) / precision.sum()
-    return TierSlopes(slope + weight @ shift, slope + draws, slope, slope + pooled - pooled.mean())
+    mean, reach = weight @ shift, Z95 * np.sqrt(covariance[_WIDE].diagonal())
+    ends = np.c_[np.minimum(shift[_WIDE] - reach, mean), np.maximum(shift[_WIDE] + reach, mean)]
+    return TierSlopes(
+        slope + mean, slope + ends, slope + draws, slope, slope + pooled - pooled.mean()
+    )
 
 
 def tier_evidence(likelihood: Likelihood, common: Floats) -> tuple[Floats, Floats]:

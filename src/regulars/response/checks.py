@@ -48,6 +48,19 @@ def impossible_level(
     return None
 
 
+def absent_level(rows: Rows, levels: Floats, shares: Floats) -> float | None:
+    """A declared level that is never recorded, though chance cannot explain that.
+
+    Either it was not given, or its cells were left empty, as those of "no offer" often are. Taken
+    at their word, the rows would say that nobody buys under it.
+    """
+    seen = rows.seen
+    recorded = np.bincount(level_of(rows.offer[seen], levels), rows.count[seen], len(levels))
+    may_be_empty = (levels == 0) & (rows.bought & ~seen).any()
+    absent = (recorded == 0) & (may_be_empty | (shares * recorded.sum() > _SURPRISE))
+    return float(levels[absent.argmax()]) if absent.any() else None
+
+
 def _excess(found: Floats, shares: Floats) -> Floats:
     """The binomial divergence of a share found from the one declared, where it is the larger."""
     p, q = np.clip(found, 1e-12, 1 - 1e-12), np.clip(shares, 1e-12, 1 - 1e-12)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
+from regulars.numerics.ordering import order_by_content
 
 MOST_LEVELS = 20
 """Beyond this many distinct offers, neighbouring ones share a level."""
@@ -52,12 +53,7 @@ class Rows:
         """Equal rows merged, in an order that does not depend on the order given."""
         columns = [*self.x.T, self.bought, np.nan_to_num(self.offer), self.seen]
         columns += [self.cell, self.tier]
-        # Sorting on one blend of the columns is many times faster than on each in turn. Unequal
-        # rows with equal blends would only stay unmerged.
-        blend = np.zeros(len(self.count))
-        for place, column in enumerate(columns):
-            blend += column * (np.sin(place + 1.0) / (float(np.abs(column).max()) or 1))
-        order = np.argsort(blend)
+        order = order_by_content(columns)
         repeats = np.ones(len(order) - 1, bool)
         for column in columns:
             in_order = column[order]

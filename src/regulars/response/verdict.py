@@ -61,10 +61,8 @@ def find_response(
     if shares is not None:
         declared = np.array(sorted(shares))
         known = np.array([shares[level] for level in declared]) / sum(shares.values())
-        strays = levels[np.abs(levels[:, None] - declared).min(axis=1) > _SAME_OFFER]
-        bad = strays[0] if len(strays) else checks.impossible_level(rows, declared, known, splits)
-        if bad is not None:
-            found, known = [Doubt("impossible shares", float(bad)), *found], None
+        if doubt := _shares_doubt(rows, levels, declared, known, splits):
+            found, known = [doubt, *found], None
         elif len(levels):
             levels = declared
     if len(levels) < 2:
@@ -82,8 +80,22 @@ def find_response(
     verdict: Verdict = "model-dependent" if found or undeclared else "measured"
     if failure := _no_peak(fit, grouped, verdict):
         verdict = "unknown"
-        found.insert(1, failure)
+        # Separation comes of writing 0 for unknown offers, which the other doubts then follow from.
+        found.insert(0 if failure.kind == "separated" else 1, failure)
     return Finding(verdict, (*found, *undeclared), grouped, levels, fit, known is not None)
+
+
+def _shares_doubt(
+    rows: Rows, recorded: Floats, declared: Floats, shares: Floats, splits: Sequence[Ints]
+) -> Doubt | None:
+    """Whether the `recorded` levels can have come from the `declared` ones in these shares."""
+    strays = recorded[np.abs(recorded[:, None] - declared).min(axis=1) > _SAME_OFFER]
+    if len(strays):
+        return Doubt("impossible shares", float(strays[0]))
+    if (level := checks.absent_level(rows, declared, shares)) is not None:
+        return Doubt("absent level", level)
+    level = checks.impossible_level(rows, declared, shares, splits)
+    return None if level is None else Doubt("impossible shares", level)
 
 
 def _no_peak(fit: Response, rows: Rows, verdict: Verdict) -> Doubt | None:

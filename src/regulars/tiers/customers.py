@@ -61,14 +61,3 @@ def folds_of(outcome: Ints, folds: int, rng: np.random.Generator) -> Ints:
     fold = np.empty(len(outcome), dtype=int)
     fold[np.lexsort((rng.random(len(outcome)), outcome))] = np.arange(len(outcome)) % folds
     return fold
-
-
-def order_by_content(columns: Sequence[NDArray[Any]]) -> Ints:
-    """An order of the rows that depends on their values alone, so that neither samples nor the
-    rounding of sums depend on the order in the file."""
-    key = np.zeros(len(columns[0]), dtype=np.uint64)
-    for column in columns:
-        key ^= np.fmax(column + 0.0, -np.inf).view(np.uint64)
-        key ^= key >> np.uint64(31)
-        key *= np.uint64(0x9E3779B97F4A7C15)
-    return np.argsort(key)

@@ -60,8 +60,10 @@ def test_the_told_rise_in_buying_covers_95_in_100_truths_where_the_response_is_s
     assert 0.92 <= np.mean(covered) <= 0.98
 
 
-def test_a_response_that_is_not_steady_is_told_arm_by_arm():
-    section = respond(trial(response=lambda offer, _: 1.0 * (offer > 0.15)), randomised=True)
+@pytest.mark.parametrize("recorded", ["offer", ONLY_BUYERS])
+def test_a_response_that_is_not_steady_is_told_arm_by_arm(recorded):
+    table = trial(20_000, lambda offer, _: 1.0 * (offer > 0.15)).with_columns(recorded)
+    section = respond(table, offer_shares=THIRDS)
     assert section["answer"].startswith("Buying does not follow the size of the offer steadily")
     none, small, large = (level["rate"]["estimate"] for level in section["levels"])
     assert small == pytest.approx(none, abs=0.03)
@@ -87,6 +89,8 @@ def test_a_random_sample_of_non_buyers_offers_measures_it_too():
 NOTHING = {"response": lambda offer, _: 0 * offer}
 FEW_RECORDED = pl.when((pl.col("bought") == 1) | (pl.int_range(pl.len()) < 20)).then("offer")
 BLANK_FOR_NONE = pl.when(pl.col("offer") > 0).then("offer")
+BUYERS_DISCOUNTS = pl.when(pl.col("bought") == 1, pl.col("offer") > 0).then("offer")
+QUARTERS = dict.fromkeys([0, 0.1, 0.2, 0.3], 0.25)
 RANDOM = {"randomised": True}
 
 
@@ -99,6 +103,8 @@ RANDOM = {"randomised": True}
         ({}, ONLY_BUYERS, {"offer_shares": {0: 0.9, 0.1: 0.05, 0.2: 0.05}}, "impossible"),
         ({}, ONLY_BUYERS, {"offer_shares": {0: 0.5, 0.1: 0.5}}, "more customers got 20% off"),
         ({}, "offer", {"offer_shares": {0: 0.5, 0.1: 0.25, 0.2: 0.25}}, "impossible"),
+        ({}, BUYERS_DISCOUNTS, {"offer_shares": THIRDS}, "some got no offer, but no row"),
+        ({}, ONLY_BUYERS, {"offer_shares": QUARTERS}, "some got 30% off, but no row"),
         ({}, FEW_RECORDED, RANDOM, "at least 30"),
         ({}, BLANK_FOR_NONE, RANDOM, "rows with no offer are missing"),
         ({}, ONLY_BUYERS.fill_null(0), RANDOM, "everyone bought or nobody did"),
@@ -119,6 +125,18 @@ def test_measured_is_withheld_with_the_reason(design, offer, options, reason):
     section = respond(trial(**design).with_columns(offer=offer), **options)
     assert section["verdict"] != "measured"
     assert reason in section["reason"]
+
+
+def test_zeros_written_for_non_buyers_offers_are_named_before_the_unlike_arms_that_follow():
+    table = trial().with_columns(ONLY_BUYERS.fill_null(0))
+    section = respond(table, features="past_orders", randomised=True)
+    assert section["next"].startswith("Check the offers of those who did not buy")
+
+
+@pytest.mark.parametrize(("aim", "is_named"), [(0.0, False), (0.5, True)])
+def test_a_column_of_unknown_date_on_which_the_arms_differ_is_named(aim, is_named):
+    section = respond(trial(aim=aim).rename({"past_orders": "orders"}), randomised=True)
+    assert ('the groups differ in "orders"' in section["trust"]) == is_named
 
 
 def test_each_tier_has_its_own_sensitivity_and_a_tiny_one_leans_on_the_rest():
@@ -148,6 +166,12 @@ def test_row_order_does_not_change_the_checks_of_a_complete_trial():
     assert respond(table.reverse(), **options) == respond(table, **options)
 
 
+def test_row_order_does_not_matter_beside_a_huge_value():
+    stray = pl.when(pl.col("past_orders") > 3).then(1e15).otherwise("past_orders")
+    table, options = trial(3_000).with_columns(x=stray), {"features": "x"}
+    assert respond(table.reverse(), **options) == respond(table, **options)
+
+
 def test_a_spreadsheets_spelling_gives_the_same_answer(tmp_path):
     table = trial(2_000).with_columns(ONLY_BUYERS)
     table.select(
@@ -163,6 +187,7 @@ def test_a_spreadsheets_spelling_gives_the_same_answer(tmp_path):
     [
         ({"outcome": "tier"}, "must say who bought"),
         ({"offer": "tier"}, "Write offers as numbers"),
+        ({"offer": "bought"}, "is the outcome"),
         ({"features": "bought"}, "is the outcome or the offer"),
         ({"features": "past_order"}, "Did you mean .?past_orders"),
         ({"offer_shares": "0=0.5,0.1=0.2"}, "add up to 1, not 0.7"),

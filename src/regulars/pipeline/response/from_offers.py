@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from regulars.arrays import Bools, Ints
+from regulars.arrays import Bools, Floats, Ints
 from regulars.phrases import count
 from regulars.pipeline.handover import Demand, Section
 from regulars.pipeline.response import wording
@@ -131,10 +131,14 @@ def _counted_demand(verdict: str, counted: Purchased, fitted: Fitted, window: in
 def _describe_purchases(counted: Purchased, fitted: Fitted) -> Section:
     slopes, lasting = counted.slopes, counted.lasting
     return {
-        "sensitivity": interval(slopes.common, slopes.common_draws),
+        "sensitivity": _drawn(slopes.common, slopes.common_draws),
         "tiers": [
-            {"name": name, "sensitivity": interval(mean, draws)}
-            for name, mean, draws in zip(fitted.names, slopes.mean, slopes.draws.T, strict=True)
+            {"name": name, "sensitivity": interval(mean, *ends)}
+            for name, mean, ends in zip(fitted.names, slopes.mean, slopes.ends, strict=True)
         ],
-        "lasting": lasting and interval(lasting.share, lasting.draws),
+        "lasting": lasting and _drawn(lasting.share, lasting.draws),
     }
+
+
+def _drawn(estimate: float, draws: Floats) -> Section:
+    return interval(estimate, *np.quantile(draws, [0.025, 0.975]))

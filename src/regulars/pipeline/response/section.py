@@ -19,8 +19,7 @@ from regulars.response.verdict import Finding
 _CURVE_POINTS = 21
 
 
-def interval(estimate: float, draws: Floats) -> Section:
-    low, high = np.quantile(draws, [0.025, 0.975])
+def interval(estimate: float, low: float, high: float) -> Section:
     return {"estimate": float(estimate), "low": float(low), "high": float(high)}
 
 
@@ -48,7 +47,7 @@ def describe(
         "balance": balance and {"scores": balance.scores, "critical": balance.critical},
     }
     if rows and fit and levels is not None:
-        section["levels"] = _levels(rows, levels, fit)
+        section["levels"] = _levels(rows, levels, fit, finding.used_shares)
     if rows and fit and fit.tiers and levels is not None:
         fits = (fit.theta, *fit.ends)
         offers = np.linspace(levels[0], levels[-1], _CURVE_POINTS)
@@ -57,7 +56,7 @@ def describe(
         usual = sum(level["offer"] * level["share"] for level in section["levels"])
         for k, name in enumerate(tiers):
             members = rows.take(rows.tier == k)
-            slope = interval(fit.tiers.mean[k], fit.tiers.draws[:, k])
+            slope = interval(fit.tiers.mean[k], *fit.tiers.ends[k])
             effects = _curve(members, fit, levels, [fit.tilted(s, usual) for s in slope.values()])
             size = int(members.count.sum())
             section["tiers"].append(
@@ -66,41 +65,46 @@ def describe(
     return section | wording.sentences(finding, section)
 
 
-def _levels(rows: Rows, levels: Floats, fit: Response) -> list[Section]:
-    """What was recorded at each level and, where everyone's offer was, the share who bought."""
-    seen = rows.take(rows.seen)
+def _levels(rows: Rows, levels: Floats, fit: Response, has_shares: bool) -> list[Section]:
+    """What was recorded at each level and, where the size of its arm is known, who bought."""
+    seen, everyone = rows.take(rows.seen), float(rows.count.sum())
     level = level_of(seen.offer, levels)
     recorded = np.bincount(level, seen.count, len(levels))
     buyers = np.bincount(level, seen.count * seen.bought, len(levels))
-    shares = np.bincount(rows.cell, rows.count, len(fit.shares)) @ fit.shares / rows.count.sum()
-    alike = buyers
-    if rows.seen.all() and fit.estimate is not None:
-        # Each arm is put on the footing of all rows, as arms may differ in their dates or by luck.
-        fitted = sigmoid(fit.log_odds(rows.x, rows.tier, rows.offer)) * rows.count
-        gap = fit.curve(rows, levels) * recorded - np.bincount(level, fitted, len(levels))
-        alike = np.clip(buyers + gap, 0, recorded)
+    shares = np.bincount(rows.cell, rows.count, len(fit.shares)) @ fit.shares / everyone
+    rates: list[Section | None] = [None] * len(levels)
+    if rows.seen.all():
+        alike = buyers if fit.estimate is None else buyers + _handicap(rows, levels, fit, recorded)
+        arms = zip(alike.clip(0, recorded), recorded, strict=True)
+        rates = [_wilson(bought, size) if size else None for bought, size in arms]
+    elif has_shares and rows.seen[rows.bought].all():
+        rates = [_wilson(b, everyone, share) for b, share in zip(buyers, shares, strict=True)]
     return [
         {
             "offer": float(offer),
             "share": None if fit.estimate is None else float(share),
             "recorded": int(size),
             "buyers": int(bought),
-            "rate": _wilson(float(fair), float(size)) if rows.seen.all() and size else None,
+            "rate": rate,
         }
-        for offer, share, size, bought, fair in zip(
-            levels, shares, recorded, buyers, alike, strict=True
+        for offer, share, size, bought, rate in zip(
+            levels, shares, recorded, buyers, rates, strict=True
         )
     ]
 
 
-def _wilson(buyers: float, size: float) -> Section:
+def _handicap(rows: Rows, levels: Floats, fit: Response, sizes: Floats) -> Floats:
+    """The buyers that each arm lacks for being unlike all rows, in its dates or by luck."""
+    fitted = sigmoid(fit.log_odds(rows.x, rows.tier, rows.offer)) * rows.count
+    own = np.bincount(level_of(rows.offer, levels), fitted, len(levels))
+    return np.asarray(fit.curve(rows, levels) * sizes - own)
+
+
+def _wilson(buyers: float, size: float, share: float = 1.0) -> Section:
+    """The buying rate of an arm that holds `share` of `size` customers, with a 95% interval."""
     middle = (buyers + Z95**2 / 2) / (size + Z95**2)
     reach = Z95 * (buyers * (1 - buyers / size) + Z95**2 / 4) ** 0.5 / (size + Z95**2)
-    return {
-        "estimate": buyers / size,
-        "low": max(middle - reach, 0),
-        "high": min(middle + reach, 1),
-    }
+    return interval(*np.clip([buyers / size, middle - reach, middle + reach], 0, share) / share)
 
 
 def _curve(

@@ -12,6 +12,7 @@ from regulars.options.response import ResponseOptions, ResponseTableOptions
 from regulars.phrases import count
 from regulars.pipeline.columns import column
 from regulars.pipeline.handover import Section, Stage
+from regulars.pipeline.response import wording
 from regulars.pipeline.response.declared import codes, declared_shares, offer_cells
 from regulars.pipeline.response.model import ResponseModel
 from regulars.pipeline.response.section import describe, shares_by_cell
@@ -20,6 +21,7 @@ from regulars.pipeline.response.table_checks import (
     confounders,
     earlier_columns,
     fixed_by,
+    unlike_columns,
 )
 from regulars.pipeline.response.table_columns import categories, features_of, offers_of, outcome_of
 from regulars.response.estimate import Response
@@ -34,6 +36,8 @@ def response_table(
     shares = declared_shares(options)
     outcome = column(table, columns.outcome, "--outcome")
     offer = column(table, columns.offer, "--offer")
+    if offer.name == outcome.name:
+        raise InputError(f'--offer: "{offer.name}" is the outcome. Name what was offered.')
 
     def named(flag: str, names: Iterable[str]) -> list[pl.Series]:
         found = [column(table, name, flag) for name in names]
@@ -55,8 +59,8 @@ def response_table(
         codes(tiers[0]) if tiers else None,
     )
     earlier: dict[str, Floats] = {}
+    rest = table.drop({each.name for each in (outcome, offer, *drivers)})
     if options.randomised or shares:
-        rest = table.drop({each.name for each in (outcome, offer, *drivers)})
         more = named("--balance-on", columns.balance_on) or earlier_columns(rest)
         # Declared shares hold for everyone, whatever else the offers are said to depend on.
         earlier = features | features_of([*tiers, *more, *(drivers if shares else ())])
@@ -81,6 +85,12 @@ def response_table(
         for values in predictors
         if (empty := values.null_count())
     ]
+    if finding.verdict == "measured":
+        unchecked = rest.drop(
+            {*earlier, *(each.name for each in (*predictors, *tiers))}, strict=False
+        )
+        if unlike := unlike_columns(rows, unchecked):
+            section["trust"] += f" {wording.unlike(unlike)}"
     if finding.response and finding.response.estimate is not None:
         section |= _coefficients(finding.response, list(features), tier_names)
         section["offer_shares"] = shares_by_cell(finding, drivers, rows.cell)

@@ -8,10 +8,7 @@ import polars as pl
 
 from regulars.arrays import Floats, Ints
 from regulars.pipeline.response.declared import is_curve
-from regulars.pipeline.response.table_columns import (
-    MOST_CATEGORIES,
-    features_of,
-)
+from regulars.pipeline.response.table_columns import MOST_CATEGORIES, features_of
 from regulars.response.balance import Balance, check_balance
 from regulars.response.rows import Rows, level_of, offer_levels, quantile_bins
 from regulars.response.verdict import Doubt, Finding
@@ -19,16 +16,22 @@ from regulars.response.verdict import Doubt, Finding
 _SOUNDS_EARLIER = re.compile(
     r"(^|[^a-zA-Z])(?i:past|prior|prev|previous|earlier|before|history|recency)([^a-z]|$)"
 )
+_MOST_UNNAMED = 20
 
 
 def earlier_columns(table: pl.DataFrame) -> list[pl.Series]:
     """The columns whose names say that they come from before the offer, such as past_orders."""
-    return [
-        values
-        for values in table
-        if _SOUNDS_EARLIER.search(values.name)
-        and (values.dtype.is_numeric() or values.n_unique() <= MOST_CATEGORIES)
-    ]
+    return [values for values in _comparable(table) if _SOUNDS_EARLIER.search(values.name)]
+
+
+def unlike_columns(rows: Rows, table: pl.DataFrame) -> list[str]:
+    """The columns on which the arms differ. Only the user knows whether the offer caused that."""
+    columns = _comparable(table)[:_MOST_UNNAMED]
+    return [values.name for values in columns if compare_arms(rows, features_of([values]))[1]]
+
+
+def _comparable(table: pl.DataFrame) -> list[pl.Series]:
+    return [v for v in table if v.dtype.is_numeric() or v.n_unique() <= MOST_CATEGORIES]
 
 
 def _ranked(measures: dict[str, Floats], rows: Rows) -> dict[str, Ints]:

@@ -25,6 +25,7 @@ _DOUBTS = {
     "not converged": "This method did not settle on an answer.",
     "naive": "The naive method takes the offer shares from buyers, which is biased by design.",
     "impossible shares": "The given shares are impossible: more customers got {} than they allow.",
+    "absent level": "The given shares say that some got {}, but no row records it.",
     "unlike arms": "The customers who got different offers already differed in {}, so the offers "
     "were aimed, not random.",
     "unlike buyers": "Buyers got larger offers than the shares say among some customers and "
@@ -53,6 +54,7 @@ _REMEDIES = {
     "naive": "Use --method mle.",
     "not converged": "Use --method mle.",
     "impossible shares": "Check --offer-shares: each offer is written as it is in the data.",
+    "absent level": f"Check --offer-shares. {_BLANKS}",
     "partial record": _BLANKS,
     "separated": f"Check the offers of those who did not buy. {_BLANKS}",
     "no variation": f"If some got no offer, write 0 for them. {_OR_ELSE}",
@@ -128,6 +130,14 @@ def sentences(finding: Finding, section: Section) -> Section:
         else "Do not raise rewards on this evidence. A larger test would narrow the interval.",
         "notes": notes,
     }
+
+
+def unlike(columns: Sequence[str]) -> str:
+    named = listing(f'"{name}"' for name in columns[:3])
+    return (
+        f"But the groups differ in {named}: if that dates from before the offer, they were not "
+        "random. Name such columns with --balance-on."
+    )
 
 
 def _remedy(finding: Finding) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from regulars.errors import InputError
+from regulars.numerics.ordering import order_by_content
 from regulars.options.declare import Names
 from regulars.options.tiers import TierOptions, TierTableOptions
 from regulars.pipeline.columns import column
@@ -28,7 +29,7 @@ from regulars.pipeline.tiers.inputs import (
 from regulars.pipeline.tiers.model import TierModel, model_of
 from regulars.pipeline.tiers.outcome import check_enough, read_outcome
 from regulars.pipeline.tiers.standing import standing
-from regulars.tiers.customers import Customers, order_by_content
+from regulars.tiers.customers import Customers
 from regulars.tiers.plain import fit_plain
 from regulars.tiers.solve import Wanted, find_ladder
 from regulars.tiers.study import study
