@@ -80,9 +80,11 @@ def screen_of(problem: Problem, grid: Grid) -> Screen:
         for c in range(choices):
             pull = x @ slope[c].reshape(*rows.shape, 1)
             gradient[cells[starts], c] += np.add.reduceat(pull[..., 0], starts)
-            for d in range(choices):
+            for d in range(c + 1):
                 products = x * curvature[c, d].reshape(len(rows), 1, -1) @ x.swapaxes(1, 2)
                 information[cells[starts], c, :, d] += np.add.reduceat(products, starts)
+    for c, d in zip(*np.tril_indices(choices, -1), strict=True):
+        information[:, d, :, c] = information[:, c, :, d]
     for sums in (above, gradient, information):
         at_or_above(sums[:-1].reshape(*grid.shape, -1), len(grid.shape))
     size = choices * terms

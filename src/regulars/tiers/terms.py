@@ -12,6 +12,7 @@ from regulars.tiers.customers import Customers
 Shape = Literal["linear", "log", "squared", "log squared", "zero", "missing"]
 
 _RARE = 10  # customers: too few for an indicator of their own
+_FENCE = 2.0  # times the range of the middle 98%
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,8 @@ def candidate_terms(feature: int, values: Floats, *, is_measure: bool) -> list[T
     shapes: list[Shape] = ["missing"] if len(values) - len(seen) >= _RARE else []
     if len(seen) == 0 or seen[0] == seen[-1]:
         return _standardised([Term(feature, shape) for shape in shapes], values)
-    low, high = np.quantile(seen, [0.001, 0.999], method="nearest")
-    low, high = (low, high) if high > low else (seen[0], seen[-1])
-    base = Term(feature, "linear", float(low), float(high))
+    low, high = _usual_range(seen)
+    base = Term(feature, "linear", low, high)
     if np.count_nonzero(np.diff(seen)) > 1:
         bends: list[Shape] = ["squared"]
         curves: list[Shape] = ["linear"]
@@ -75,7 +75,8 @@ def candidate_terms(feature: int, values: Floats, *, is_measure: bool) -> list[T
             base = replace(
                 base, unit=1.0 if whole else float(f"{positive[len(positive) // 10]:.0e}")
             )
-            is_skewed = seen.mean() - np.median(seen) > 0.1 * seen.std() or high > 4 * seen.mean()
+            held = np.clip(seen, low, high)
+            is_skewed = held.mean() - np.median(held) > 0.1 * held.std() or high > 4 * held.mean()
             curves = ["log", "linear"] if is_skewed else ["linear", "log"]
             bends = ["log squared" if is_skewed else "squared"]
             bends += ["zero"] if len(seen) - len(positive) >= _RARE and not is_measure else []
@@ -85,6 +86,15 @@ def candidate_terms(feature: int, values: Floats, *, is_measure: bool) -> list[T
     else:
         shapes = ["linear", *shapes]
     return _standardised([replace(base, shape=shape) for shape in shapes], values)
+
+
+def _usual_range(values: Floats) -> tuple[float, float]:
+    """All but the most extreme, and never so far beyond the bulk that a few stray values, such as
+    99999 for "not known", would flatten the rest."""
+    low, first, last, high = np.quantile(values, [0.001, 0.01, 0.99, 0.999], method="nearest")
+    if reach := _FENCE * (last - first):
+        low, high = max(low, first - reach), min(high, last + reach)
+    return (float(low), float(high)) if high > low else (float(values.min()), float(values.max()))
 
 
 def design(terms: Sequence[Term], customers: Customers, kind: type = np.float64) -> Floats:

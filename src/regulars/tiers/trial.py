@@ -16,7 +16,7 @@ from regulars.tiers.terms import design, plain_terms
 from regulars.tiers.verdict import Advantage, advantage, is_higher, simplest_unbeaten
 
 _FOLDS = 3
-_AMPLY_HELD_OUT = 10_000  # with fewer, each fold is held out in turn to choose the number of tiers
+_AMPLY_HELD_OUT = 10_000  # with fewer, each fold is held out in turn where that may settle a doubt
 _ONE_TIER = Ladder(np.zeros((0, 1)))
 
 
@@ -60,18 +60,28 @@ def hold_trial(
         )
         return pooled_for(train, task), test
 
+    def in_turn(counts: Sequence[int]) -> dict[int, Floats]:
+        further = range(1, _FOLDS) if len(test) < _AMPLY_HELD_OUT else ()
+        return _scores_by_tiers([(pooled, test), *map(split, further)], task, counts)
+
     pooled, test = split(0)
     count, scores = tiers[0], {}
     if len(tiers) > 1:
-        further = range(1, _FOLDS) if len(test) < _AMPLY_HELD_OUT else ()
-        scores = _scores_by_tiers([(pooled, test), *map(split, further)], task, tiers)
+        scores = in_turn(tiers)
         count = list(scores)[simplest_unbeaten(list(scores.values()))]
     if not ((learnt := _learn(pooled, task, count)) and (one := _learn(pooled, task, 1))):
         return None
     ours, theirs = learnt.fitted.chances(test), one.fitted.chances(test)
-    scores = scores or {
-        k: log_chances(c, test.chose()) for k, c in {1: theirs, count: ours}.items()
-    }
+    if not scores:
+        scores = {k: log_chances(c, test.chose()) for k, c in {1: theirs, count: ours}.items()}
+        # Steps that training found, and one fold is too small to confirm, are put to the others.
+        if (
+            count > 1
+            and learnt.recipe.has_steps
+            and not advantage(scores[count], scores[1]).is_clear
+        ):
+            again = in_turn([1, count])
+            scores = again if count in again else scores
     return Trial(
         len(pooled.y),
         learnt,

@@ -138,7 +138,7 @@ def test_a_smooth_curve_is_not_taken_for_tiers(seed):
     table = drawn(0.6 * np.sqrt(reviews) - 2, reviews=reviews)
     assert requires(section(table, by="reviews", tiers="auto")) == [{}]
     fixed = section(table, by="reviews")
-    assert fixed["trust"].startswith("The tiers show no difference")
+    assert fixed["trust"].startswith("The tiers show no clear difference")
     assert fixed["next"].startswith("Use the ladder")
     assert fixed["thresholds_mark"] == "buying rates"
     assert np.diff([rung["buying_rate"] for rung in fixed["ladder"]]).min() > 0.1
@@ -295,3 +295,49 @@ def test_a_table_that_cannot_answer_says_why(table, message):
 def test_bad_input_gets_its_remedy(table, options, message):
     with pytest.raises(InputError, match=message):
         fit(table, **options)
+
+
+def test_a_real_ladder_whose_top_tier_buys_least_is_not_to_be_published():
+    found = section(TABLE.with_columns(bought=pl.col("bought") == 0))
+    assert found["difference"]["verdict"] == "better"
+    assert found["next"].startswith("Do not publish")
+
+
+def test_flags_and_kinds_are_features_though_named_like_identifiers():
+    rng = np.random.default_rng(0)
+    member, account = rng.integers(0, 2, 2000), rng.choice(["free", "paid"], 2000)
+    columns = {"reviews": rng.poisson(3, 2000), "member": member, "account": account}
+    table = drawn(member - 1.0 * (account == "free"), **columns, user=rng.integers(0, 10**9, 2000))
+    features = section(table, by="reviews", tiers=1)["features"]
+    assert features["used"] == ["member", "account"]
+    assert list(features["left_out"]) == ["user"]
+
+
+def test_raw_gives_each_of_thirty_regions_its_coefficient():
+    region = np.resize([f"region {k}" for k in range(30)], len(TABLE))
+    table = TABLE.with_columns(region=region)
+    found = section(table, features="region", tiers=1, raw=True)
+    rates = table.select(pl.mean("bought").over("region"))["bought"].to_numpy()
+    chances = np.where(table["bought"], rates, 1 - rates)
+    assert found["log_likelihood"] == pytest.approx(np.log(chances).sum())
+
+
+@pytest.mark.parametrize("stray", [99_999, -99_999])
+def test_a_few_stray_values_do_not_hide_a_feature(stray):
+    rng = np.random.default_rng(0)
+    age, reviews = rng.normal(40, 10, 2000), rng.poisson(3, 2000)
+    clean = drawn((age - 40) / 10, age=age, reviews=reviews)
+    dirty = clean.with_columns(age=np.where(np.arange(2000) < 8, stray, age))
+    before, after = (fit(t, by="reviews", tiers=1).customers["p_buy"][8:] for t in (clean, dirty))
+    assert (before - after).abs().mean() < 0.03
+
+
+def test_large_steps_among_few_customers_are_called_real():
+    verdicts = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        reviews, friends, x = rng.poisson(3, 1200), rng.poisson(2, 1200), rng.normal(size=1200)
+        tier = 1 * ((reviews >= 3) & (friends >= 1)) + ((reviews >= 5) & (friends >= 3))
+        table = drawn(-1.5 + 1.3 * tier + x * (1 - tier), reviews=reviews, friends=friends, x=x)
+        verdicts.append(section(table)["difference"]["verdict"])
+    assert verdicts.count("better") >= 9

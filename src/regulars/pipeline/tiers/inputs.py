@@ -13,10 +13,11 @@ from regulars.errors import InputError
 from regulars.pipeline.columns import NO, YES, column, yes_no
 
 _MOST_LEVELS = 20
+_MOST_RAW_LEVELS = 50
 _RARE_LEVEL = 10
 _ID_WORDS = re.compile(
     r"(^|[\W_])(u?u?id|guid|key|phone)$|^(e-?mail|index|row)$|^id[\W_]|^unnamed"
-    r"|^(customer|cust|client|user|member|account)[\W_]*(id|no|nr|num|number)?\W*$"
+    r"|^(customer|cust|client|user|member|account|order|visitor)[\W_]*(id|no|nr|num|number)?\W*$"
 )
 
 
@@ -82,7 +83,7 @@ def usable_features(
         elif levels := _levels(cells, raw):
             found.inputs.extend(Input(name, level) for level in levels)
         else:
-            found.left_out[name] = "is text whose values are too rare"
+            found.left_out[name] = "is text whose values are too many or too rare"
     return found
 
 
@@ -92,7 +93,8 @@ def _words(cells: pl.Series) -> pl.Series:
 
 def _is_identifier(cells: pl.Series) -> bool:
     if _ID_WORDS.search(re.sub(r"([a-z])([A-Z])", r"\1_\2", cells.name).lower().strip()):
-        return True
+        # "member" may be a yes or no, and "account" free or paid.
+        return cells.drop_nulls().n_unique() > (2 if cells.dtype.is_numeric() else _MOST_LEVELS)
     if not cells.dtype.is_numeric() or cells.null_count() or (cells % 1 != 0).any():
         return False
     # Counts or sums in so short a range would repeat many times by chance; serial numbers never do.
@@ -108,6 +110,7 @@ def _levels(cells: pl.Series, raw: bool) -> list[str]:
     """The texts that get a coefficient. The commonest is the base, and rare ones join it."""
     counts = _words(cells).fill_null("").alias("level").value_counts()
     counts = counts.sort("count", "level", descending=[True, False])
-    common = counts.head(_MOST_LEVELS + 1).filter(pl.col("count") >= (1 if raw else _RARE_LEVEL))
-    covered = common["count"].sum() / len(cells)
-    return common["level"].to_list()[1:] if covered >= (1 if raw else 0.5) else []
+    if raw:
+        return counts["level"].to_list()[1:] if len(counts) <= _MOST_RAW_LEVELS else []
+    common = counts.head(_MOST_LEVELS + 1).filter(pl.col("count") >= _RARE_LEVEL)
+    return common["level"].to_list()[1:] if common["count"].sum() >= len(cells) / 2 else []

@@ -126,8 +126,8 @@ def _trust(section: Section) -> str:
         )
     else:
         said = (
-            f"The tiers show no difference beyond a smooth trend: on {held_out} they did not "
-            "clearly beat one model for everyone."
+            f"The tiers show no clear difference beyond a smooth trend: on {held_out} they did not "
+            "beat one model for everyone by more than luck."
         )
     if stability := section["stability"]:
         said += (
@@ -142,16 +142,18 @@ def _next(section: Section) -> str:
         return "Run again without --raw to see whether the ladder holds on held-out customers."
     if len(section["ladder"]) == 1:
         return "Treat customers alike, and use their chances of buying to decide whom to contact."
-    if section["difference"]["verdict"] == "better":
-        return (
-            "Publish the ladder, with a control group if you attach rewards: it shows who buys, "
-            "not that reaching a tier makes them buy."
-        )
     if not section["evidence"]["top_buys_more"]:
         return (
             "Do not publish this ladder yet: its top tier did not clearly buy more than its "
             "lowest. Try other measures with --by, or wait for more customers."
         )
+    if section["difference"]["verdict"] == "better":
+        return (
+            "Publish the ladder, with a control group if you attach rewards: it shows who buys, "
+            "not that reaching a tier makes them buy."
+        )
+    if section["thresholds_mark"] == "steps":
+        return "Use the ladder to rank customers. It takes more of them to confirm its thresholds."
     return "Use the ladder as a simple way to rank customers, and feel free to move its thresholds."
 
 
