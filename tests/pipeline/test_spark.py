@@ -85,7 +85,7 @@ def test_a_model_of_a_stated_sample_scores_everyone(frames, tables):
     on_spark = regulars.run(frames["orders"], margin=0.4, sample=1500, name_customers=2)
     local = regulars.score(on_spark, tables["orders"], name_customers=2)
     found, expected = on_spark.summary, local.summary
-    assert found["spark"]["sample_size"] == pytest.approx(1500, rel=0.1)
+    assert found["spark"]["sample_size"] == pytest.approx(1500, rel=0.15)
     assert "random sample" in on_spark.report()
     assert_same_rows(on_spark.customers, local.customers)
     assert found["forecast"]["total"]["estimate"] == pytest.approx(

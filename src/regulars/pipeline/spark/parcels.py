@@ -21,7 +21,8 @@ Work: TypeAlias = Callable[[dict[str, pl.DataFrame]], dict[str, Any]]
 """From the tables of one part to named results: frames, or any small values."""
 
 _SCHEMA = "part int, name string, contents binary"
-_ROWS = 100_000
+_CHUNK = 500_000
+_ROWS = 20_000
 """In one parcel, so that none is large in the executor's Java heap."""
 _REFUSAL = "refusal"
 
@@ -89,8 +90,15 @@ def without_row_numbers(error: InputError) -> InputError:
     return type(error)(*(re.sub(r", row \d+|(?<=\()row \d+: ", "", x) for x in error.problems))
 
 
-def kept(rows: DataFrame) -> DataFrame:
-    return rows.persist(StorageLevel.DISK_ONLY)
+def kept(parcels: DataFrame) -> DataFrame:
+    """On the executors' disks, one at a time: Spark would gather 10,000 in memory first."""
+    conf, key = parcels.sparkSession.conf, "spark.sql.inMemoryColumnarStorage.batchSize"
+    usual = conf.get(key)
+    conf.set(key, 1)
+    try:
+        return parcels.persist(StorageLevel.DISK_ONLY)
+    finally:
+        conf.set(key, str(usual))
 
 
 def values(parcels: DataFrame, name: str, reduce: Callable[[Any], Any] | None = None) -> list[Any]:
@@ -127,7 +135,7 @@ def _chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[pl.DataFrame]:
     waiting: list[pa.RecordBatch] = []
     for batch in batches:
         waiting.append(batch)
-        if sum(map(len, waiting)) >= 5 * _ROWS:
+        if sum(map(len, waiting)) >= _CHUNK:
             yield pl.DataFrame(pa.Table.from_batches(waiting))
             waiting = []
     if waiting:

@@ -83,7 +83,7 @@ def route_shop(tables: dict[str, Table], settings: Settings) -> Routed:
     survey = orders.rows.agg(
         sql.count("*").alias("rows"),
         sql.count(who).alias("named"),
-        sql.approx_count_distinct(sql.lower(who), 0.02).alias("customers"),
+        sql.approx_count_distinct(sql.lower(who)).alias("customers"),
     ).collect()[0]
     if not survey.rows:
         raise InputError("orders: has no rows. Export it again.")
