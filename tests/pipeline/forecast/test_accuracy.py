@@ -140,7 +140,7 @@ def test_each_market_gets_its_own_fit_and_a_small_one_leans_on_all():
 
 def test_the_totals_interval_covers_about_nine_truths_in_ten():
     held = []
-    for seed in range(40):
+    for seed in range(100):
         shop, _ = simulated(size=400, seed=seed, future=182)
         total = forecast(shop.orders, horizon=182, model="pareto-nbd")[0]["total"]
         held.append(total["low"] <= later_purchases(shop).sum() <= total["high"])

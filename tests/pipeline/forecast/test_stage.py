@@ -266,3 +266,10 @@ def test_a_new_customer_is_forecast_as_one_who_first_bought_today():
     result = forecast(pl.concat([orders_of(drift=0.8).drop("amount"), today]))
     expected = result.summary["forecast"]["new_customer"]["purchases"]
     assert result.customers["expected_purchases"][-1] == pytest.approx(expected)
+
+
+def test_a_first_ever_promotion_changes_nothing_and_the_notes_say_so():
+    planned = pl.DataFrame({"start": [date(2025, 11, 1)], "end": [date(2025, 11, 9)]})
+    plain, promoted = forecast(orders_of()), forecast(orders_of(), promotions=planned)
+    assert promoted.customers.equals(plain.customers)
+    assert any("promotions change nothing" in n for n in promoted.summary["forecast"]["notes"])

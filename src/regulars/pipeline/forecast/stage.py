@@ -81,6 +81,7 @@ def forecast_shop(
     summary |= _estimates(fitted, record, evidence)
     summary |= {
         "sample": len(past.now) if len(past.now) < len(record) else None,
+        "unused": _unused(options, shop, model),
         "backtest": backtest,
         "diagnostics": diagnostics.of_fit(model.forecaster, past.now, horizon, seed) | checks,
     }
@@ -94,6 +95,21 @@ def _usable_by(name: str, evidence: Evidence) -> Evidence:
         # Their customers can leave only at a purchase, which later signs of life would contradict.
         return replace(evidence, pause=0, activity=None, log_days=None)
     return evidence
+
+
+def _unused(options: ForecastOptions, shop: Shop, model: ForecastModel) -> list[str]:
+    """What was given, but had no part in the forecast."""
+    evidence, calendar = model.evidence, model.forecaster.calendar
+    used = {covariate.column for covariate in evidence.covariates}
+    changing = any(covariate.varies for covariate in evidence.covariates)
+    is_unused = {
+        "promotions": options.promotions is not None and not (calendar and calendar.lifts),
+        "covariates": not used.issuperset(options.covariates)
+        or (options.varying_covariates is not None and not changing),
+        "groups": options.group_by and not evidence.groups,
+        "gap": shop.min_gap and not evidence.pause,
+    }
+    return [name for name, unused in is_unused.items() if unused]
 
 
 def _check_enough(record: Record) -> None:

@@ -2,6 +2,7 @@
 
 from regulars.phrases import count, number, percent
 from regulars.pipeline.handover import Section
+from regulars.repurchase.members import SMALLEST_GROUP
 
 _LIMITS = {
     "no dropout": "No dropout can be measured, so everyone counts as active and a long silence is "
@@ -11,6 +12,13 @@ _LIMITS = {
     "one purchase rate": "Customers do not measurably differ in how often they buy, so the model "
     "gives them one purchase rate.",
     "no ageing": "Dropout does not rise with age, so GGompertz/NBD is Pareto/NBD here.",
+}
+_UNUSED = {
+    "promotions": "The promotions change nothing: their lift is learnt from past ones beside "
+    "ordinary days, and the history holds none. Add past promotions to the calendar.",
+    "covariates": "A covariate that has had the same value for nearly everyone was left out.",
+    "groups": f"No group has the {SMALLEST_GROUP} customers that a fit of its own needs.",
+    "gap": "This model does not stop the clock for the minimum gap. auto does.",
 }
 _BASELINES = {
     "run rate": "each customer's own run rate",
@@ -81,6 +89,7 @@ def _next(summary: Section) -> str:
 
 def _notes(summary: Section) -> list[str]:
     notes = [_LIMITS[limit] for limit in summary["limits"]]
+    notes += [_UNUSED[name] for name in summary.get("unused", ())]
     if summary["horizon"] > summary["history_days"]:
         notes.append(
             f"The forecast looks {count(summary['horizon'], 'day')} ahead from only "
