@@ -110,6 +110,11 @@ def test_a_refund_is_no_purchase_and_lowers_the_latest_earlier_ones(write):
     ]
 
 
+def test_an_order_of_billions_may_stand_beside_a_cancelled_one(write):
+    orders = write(csv("customer,date,amount,status", f"a,{DAY},3e9,paid", f"b,{DAY},1,failed"))
+    assert bought(orders) == [("a", DAY, 3e9)]
+
+
 def test_cents_that_cancel_leave_no_purchase(write):
     rows = [f"a,{DAY},0.1", f"a,{DAY},0.2", "a,2025-01-02,-0.3", f"b,{DAY},1"]
     assert bought(write(csv("customer,date,amount", *rows))) == [("b", DAY, 1)]
@@ -147,6 +152,13 @@ def test_a_refund_written_without_a_minus_is_no_purchase(write, column, sale, re
     orders = write(csv(f"customer,date,amount,{column}", *rows))
     assert bought(orders) == [("a", DAY, 15)]
     assert bought(orders, amount_column="none") == [("a", DAY, None)]
+
+
+@pytest.mark.parametrize("status", ["refunded", "refund"])
+def test_a_refund_that_is_both_a_status_and_a_row_counts_once(write, status):
+    rows = [f"a,{DAY},20,paid", "a,2025-01-02,15,refunded", f"a,2025-01-03,-15,{status}"]
+    orders = write(csv("customer,date,amount,status", *rows, f"b,{DAY},9,refunded"))
+    assert bought(orders) == [("a", DAY, 20)]
 
 
 def test_the_refund_of_a_cancelled_order_lowers_no_other(write):

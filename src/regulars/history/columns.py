@@ -25,9 +25,8 @@ def total(numbers: Ints, values: Floats, size: int) -> Floats:
     """The sum for each number below `size`."""
     sums = np.zeros(size + 1)
     for block in _blocks(numbers):
-        np.add.at(
-            sums, np.minimum(numbers[block], size, dtype=np.intp), np.rint(values[block] * UNITS)
-        )
+        units = np.rint(values[block] * UNITS)
+        np.add.at(sums, np.minimum(numbers[block], size, dtype=np.intp), units)
     sums /= UNITS
     return sums[:size]
 

@@ -55,7 +55,7 @@ def take_off_refunds(rows: Rows, layouts: list[Layout]) -> None:
     unsized = refunded | rows.get("refund_date").is_not_null()
     whole = rows.get("cancel_date").is_not_null() | (unsized & (stated == 0))
     rows.set(
-        refund=pl.when(whole).then(sale).otherwise(stated.clip(upper_bound=sale)),
+        refund=pl.when(whole).then(sale).otherwise(pl.min_horizontal(stated, sale)),
         refund_date=pl.coalesce(rows.get("cancel_date"), rows.get("refund_date"), "date"),
     )
     now = pl.when(pl.col("refund_date") <= pl.col("date")).then("refund").otherwise(0)
@@ -79,9 +79,7 @@ def _said_to_be_refunded(rows: Rows, layouts: list[Layout]) -> pl.Expr:
     negative = KEPT & (rows.get("amount", 0) < 0)
     if not (rows.any(said) and rows.any(negative)):
         return said
-    if rows.has("order"):
-        return said & ~negative.any().over("customer", "order")
-    return said & ~(negative & said).any().over("customer")
+    return said & ~negative.any().over(list(filter(rows.has, ("customer", "order"))))
 
 
 def _leave_out_refunds_of_absent_sales(rows: Rows, layouts: list[Layout]) -> None:
