@@ -1,4 +1,4 @@
-"""stored/format-N.json came from release code, and is never edited or made again.
+"""stored/format-N.json is the simulated demo's model in that format. It is never made again.
 
 Beside each is what it scored on the orders and activity below when it was stored.
 """
