@@ -79,7 +79,8 @@ def _said_to_be_refunded(rows: Rows, layouts: list[Layout]) -> pl.Expr:
     negative = KEPT & (rows.get("amount", 0) < 0)
     if not (rows.any(said) and rows.any(negative)):
         return said
-    return said & ~negative.any().over(list(filter(rows.has, ("customer", "order"))))
+    same_sale = ("customer", "order") if rows.has("order") else ("customer",)
+    return said & ~negative.any().over(same_sale)
 
 
 def _leave_out_refunds_of_absent_sales(rows: Rows, layouts: list[Layout]) -> None:
