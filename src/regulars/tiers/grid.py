@@ -44,6 +44,11 @@ class Grid:
             tier += (self.levels >= corner[:, None]).all(axis=0)
         return tier
 
+    def on(self, measures: Sequence[int], rows: Ints | slice = slice(None)) -> "Grid":
+        """The grid of some of the measures, for some of the customers."""
+        candidates = tuple(self.candidates[j] for j in measures)
+        return Grid(candidates, self.levels[list(measures)][:, rows])
+
     def thinned(self, cells: int, keeping: Ints | None = None) -> "Grid":
         """A grid of at most about `cells` corners, with candidates near even quantiles.
 

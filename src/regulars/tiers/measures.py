@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regulars.arrays import Floats, Ints
+from regulars.arrays import Floats
 from regulars.numerics.logit import row_derivatives
 from regulars.tiers.customers import folds_of, rows_of
-from regulars.tiers.grid import Grid, grid_of
+from regulars.tiers.grid import grid_of
 from regulars.tiers.problem import Problem
 from regulars.tiers.search import search
 from regulars.tiers.shortlist import promising_chains
@@ -25,9 +25,6 @@ def choose_measures(
     whole = grid_of(measures, problem.least, rounded=True)
     screened: dict[tuple[int, ...], tuple[float, tuple[int, ...]]] = {}
 
-    def part(chosen: tuple[int, ...], rows: Ints | slice = slice(None)) -> Grid:
-        return Grid(tuple(whole.candidates[j] for j in chosen), whole.levels[list(chosen)][:, rows])
-
     def best_with(held: tuple[int, ...]) -> tuple[float, tuple[int, ...]]:
         """The gain of the best ladder on `held` and one more measure, and the measures it uses."""
         tried = [
@@ -37,7 +34,7 @@ def choose_measures(
         ]
         for chosen in tried:
             if chosen not in screened:
-                chains = promising_chains(problem, part(chosen).thinned(_CELLS), tiers)
+                chains = promising_chains(problem, whole.on(chosen).thinned(_CELLS), tiers)
                 used = (
                     tuple(np.array(chosen)[chains[0].chain.any(axis=0)].tolist()) if chains else ()
                 )
@@ -64,8 +61,8 @@ def choose_measures(
         train, test = np.flatnonzero(fold != f), np.flatnonzero(fold == f)
         training, x, y = problem.take(train), rows_of(problem.x, test).T, problem.y[test].T
         for i, chosen in enumerate(path):
-            if best := search(training, part(chosen, train), tiers):
-                tier = part(chosen, test).tier_of(best.chain)
+            if best := search(training, whole.on(chosen, train), tiers):
+                tier = whole.on(chosen, test).tier_of(best.chain)
                 log_odds = (best.coefficients @ x)[tier, :, np.arange(len(test))].T
             else:
                 log_odds = problem.centre @ x

@@ -1,6 +1,7 @@
 """The fast solver: enumerate where that is affordable; otherwise screen, refit and polish."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from regulars.tiers.shortlist import Promise, neighbours, promising_chains
 _SCREEN_CORNERS = 15_000
 _SCREEN_NUMBERS = 1_500_000  # in the table of sums
 _SHORTLIST = 1 / 16  # of the effort, where that does not reach to a proof
+_COARSE = 6  # candidates for each measure
+_FEW_CUSTOMERS = 8000
 
 
 def search(problem: Problem, grid: Grid, tiers: int, effort: float = 0.0) -> Solution | None:
@@ -58,6 +61,10 @@ def _polished(problem: Problem, grid: Grid, promise: Promise) -> Solution:
 def _screened_again(problem: Problem, grid: Grid, best: Solution) -> Solution:
     """On a thinned grid, two corners may be spent on nearing one that it lacks. Once polishing has
     found that one, the screen can put the other to better use."""
+    if _is_coarse(problem, grid) and (
+        promise := _best_of_pairs(problem, grid, len(best.chain) + 1)
+    ):
+        best = max(best, _polished(problem, grid, promise), key=lambda solution: solution.value)
     while np.prod(grid.shape, dtype=float) > _most_corners(problem, grid):
         promises = _screened(problem, grid, len(best.chain) + 1, keeping=best.chain)
         if not promises or np.array_equal(promises[0].chain, best.chain):
@@ -67,6 +74,25 @@ def _screened_again(problem: Problem, grid: Grid, best: Solution) -> Solution:
             break
         best = reached
     return best
+
+
+def _is_coarse(problem: Problem, grid: Grid) -> bool:
+    """Whether few customers leave the screen only a few candidates for each of many measures."""
+    wanted = np.prod(np.minimum(grid.shape, _COARSE), dtype=float)
+    is_small = len(grid.shape) > 2 and len(problem.y) < _FEW_CUSTOMERS
+    return is_small and bool(wanted > _most_corners(problem, grid))
+
+
+def _best_of_pairs(problem: Problem, grid: Grid, tiers: int) -> Promise | None:
+    """Any two measures can be screened finely where all of them together cannot."""
+    promises = []
+    for pair in combinations(range(len(grid.shape)), 2):
+        thin = grid.on(pair).thinned(_COARSE**3)
+        for promise in promising_chains(problem, thin, tiers):
+            thresholds = np.full((tiers - 1, len(grid.shape)), -np.inf)
+            thresholds[:, pair] = thin.thresholds(promise.chain)
+            promises.append(replace(promise, chain=grid.chain(thresholds)))
+    return max(promises, key=lambda promise: promise.gain, default=None)
 
 
 def _most_corners(problem: Problem, grid: Grid) -> int:

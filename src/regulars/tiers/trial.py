@@ -12,11 +12,12 @@ from regulars.tiers.fitted import Fitted, chances_in, log_chances
 from regulars.tiers.ladder import Ladder
 from regulars.tiers.learn import Learnt, Task, demand_given, follow, pooled_for, recipe_for
 from regulars.tiers.pooled import Pooled
+from regulars.tiers.smooth import smooth_chances
 from regulars.tiers.terms import design, plain_terms
 from regulars.tiers.verdict import Advantage, advantage, is_higher, simplest_unbeaten
 
 _FOLDS = 3
-_AMPLY_HELD_OUT = 10_000  # with fewer, each fold is held out in turn where that may settle a doubt
+_AMPLY_HELD_OUT = 10_000  # with fewer, each fold is held out in turn to choose the number of tiers
 _ONE_TIER = Ladder(np.zeros((0, 1)))
 
 
@@ -60,27 +61,26 @@ def hold_trial(
         )
         return pooled_for(train, task), test
 
-    def in_turn(counts: Sequence[int]) -> dict[int, Floats]:
-        further = range(1, _FOLDS) if len(test) < _AMPLY_HELD_OUT else ()
-        return _scores_by_tiers([(pooled, test), *map(split, further)], task, counts)
+    def in_turn(counts: Sequence[int], folds: int) -> dict[int, Floats]:
+        return _scores_by_tiers([(pooled, test), *map(split, range(1, folds))], task, counts)
 
     pooled, test = split(0)
     count, scores = tiers[0], {}
     if len(tiers) > 1:
-        scores = in_turn(tiers)
+        scores = in_turn(tiers, _FOLDS if len(test) < _AMPLY_HELD_OUT else 1)
         count = list(scores)[simplest_unbeaten(list(scores.values()))]
     if not ((learnt := _learn(pooled, task, count)) and (one := _learn(pooled, task, 1))):
         return None
     ours, theirs = learnt.fitted.chances(test), one.fitted.chances(test)
     if not scores:
-        scores = {k: log_chances(c, test.chose()) for k, c in {1: theirs, count: ours}.items()}
+        scores = {k: _score(fit, pooled, test) for k, fit in {1: one, count: learnt}.items()}
         # Steps that training found, and one fold is too small to confirm, are put to the others.
         if (
             count > 1
             and learnt.recipe.has_steps
             and not advantage(scores[count], scores[1]).is_clear
         ):
-            again = in_turn([1, count])
+            again = in_turn([1, count], _FOLDS)
             scores = again if count in again else scores
     return Trial(
         len(pooled.y),
@@ -107,14 +107,22 @@ def _scores_by_tiers(
         for i, (pooled, test) in enumerate(splits):
             if (learnt := _learn(pooled, task, count)) is None:
                 break
-            own = log_chances(learnt.fitted.chances(test), test.chose())
-            scores.append(own if learnt.recipe.has_steps else by_split[1][i])
+            has_steps = learnt.recipe.has_steps
+            scores.append(_score(learnt, pooled, test) if has_steps else by_split[1][i])
         if len(scores) < len(splits):
             break
         by_split[count] = scores
         if count - max(by_split, key=lambda k: sum(map(np.sum, by_split[k]))) >= 2:
             break
     return {count: np.concatenate(scores) for count, scores in by_split.items()}
+
+
+def _score(learnt: Learnt, pooled: Pooled, test: Customers) -> Floats:
+    """Each held-out customer's log-likelihood. One tier stands for any smooth trend."""
+    fitted = learnt.fitted
+    is_one = fitted.ladder.tiers == 1
+    chances = smooth_chances(fitted, pooled.customers, test) if is_one else fitted.chances(test)
+    return log_chances(chances, test.chose())
 
 
 def _learn(pooled: Pooled, task: Task, tiers: int) -> Learnt | None:

@@ -271,7 +271,7 @@ def test_rows_with_no_outcome_get_a_tier_but_are_not_fitted():
     [
         (SMALL.head(30), "at least 60 customers"),
         (SMALL.with_columns(bought=pl.int_range(600) < 4), "4 went on to buy"),
-        (SMALL.with_columns(reviews=1, friends=0), "too many have much the same values"),
+        (SMALL.with_columns(reviews=1, friends=0), "too many have the same values"),
     ],
 )
 def test_a_table_that_cannot_answer_says_why(table, message):
@@ -341,3 +341,24 @@ def test_large_steps_among_few_customers_are_called_real():
         table = drawn(-1.5 + 1.3 * tier + x * (1 - tier), reviews=reviews, friends=friends, x=x)
         verdicts.append(section(table)["difference"]["verdict"])
     assert verdicts.count("better") >= 9
+
+
+def test_a_smooth_curve_that_is_not_a_logits_is_no_ladder():
+    rng = np.random.default_rng(6)
+    reviews, x = rng.negative_binomial(1, 0.2, 20_000), rng.normal(size=20_000)
+    table = drawn(3 * np.tanh(-1 + 0.2 * reviews + 0.5 * x), reviews=reviews, x=x)
+    assert requires(section(table, by="reviews", tiers="auto")) == [{}]
+
+
+@pytest.mark.parametrize("seed", [2, 3, 4])
+def test_four_idle_measures_do_not_hide_a_ladder_among_few_customers(seed):
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(rng.gamma(2, 2, 2000), (5, 2000))
+    spend, x = rng.lognormal(4, 1, 2000).round(), rng.normal(size=2000)
+    tier = 1 * ((counts[0] >= 2) & (spend >= 30)) + ((counts[0] >= 6) & (spend >= 80))
+    columns = dict(zip("abcde", counts, strict=True)) | {"spend": spend}
+    table = drawn(-1.5 + tier + x * (0.8 - 0.6 * tier), **columns, x=x)
+    among_six, among_two = (
+        fit(table, by=by).customers["tier"] for by in (list(columns), "a,spend")
+    )
+    assert (among_six == among_two).mean() > 0.97

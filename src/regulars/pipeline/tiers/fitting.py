@@ -79,6 +79,6 @@ def milp_of(options: TierOptions, customers: int) -> Solver | None:
 def no_ladder(measures: Sequence[str], options: TierOptions) -> NotEnoughData:
     return NotEnoughData(
         f"No ladder on {listing(measures)} puts {percent(options.min_share)} of the customers in "
-        f"each of {options.tiers} tiers: too many have much the same values. Lower --tiers or "
-        "--min-share, or use other measures."
+        f"each of {options.tiers} tiers: too many have the same values, or lie between the same "
+        "round numbers. Lower --tiers or --min-share, or use other measures."
     )

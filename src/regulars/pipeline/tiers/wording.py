@@ -141,7 +141,10 @@ def _next(section: Section) -> str:
     if section["raw"]:
         return "Run again without --raw to see whether the ladder holds on held-out customers."
     if len(section["ladder"]) == 1:
-        return "Treat customers alike, and use their chances of buying to decide whom to contact."
+        return (
+            "Use each customer's chance of buying to decide whom to contact. For a ladder all the "
+            "same, give --tiers 3."
+        )
     if not section["evidence"]["top_buys_more"]:
         return (
             "Do not publish this ladder yet: its top tier did not clearly buy more than its "
@@ -171,12 +174,7 @@ def _notes(section: Section) -> list[str]:
         if higher["buying_rate"] < lower["buying_rate"]
     ]
     if section["solver"] == "milp" and len(ladder) > 1:
-        gap = section["gap"]
-        notes.append(
-            "The mixed-integer program gave no usable bound, so this is the search's ladder."
-            if gap is None
-            else f"The mixed-integer program ended {number(round(gap, 3))} below its bound."
-        )
+        notes.append(_on_gap(section["gap"]))
     if section["raw"]:
         if section["separated"]:
             notes.append(
@@ -185,6 +183,17 @@ def _notes(section: Section) -> list[str]:
             )
         return notes
     return notes + _on_evidence(section)
+
+
+def _on_gap(gap: float | None) -> str:
+    if gap is None:
+        return "The mixed-integer program gave no usable bound, so this is the search's ladder."
+    if round(gap, 3) == 0:
+        return "The mixed-integer program closed its gap."
+    return (
+        "The mixed-integer program did not rule out a ladder that is better by "
+        f"{number(gap)} in log-likelihood."
+    )
 
 
 def _on_evidence(section: Section) -> list[str]:
