@@ -74,3 +74,8 @@ def test_the_assignment_is_seeded_and_even_in_every_tier():
 def test_a_test_that_cannot_be_run_is_refused(options, error, message):
     with pytest.raises(error, match=message):
         plan(**{"size": 300} | options)
+
+
+def test_an_arm_beyond_the_margin_is_said_never_to_pay():
+    section, _ = plan(300, margin=0.4, arms=(0.5,))
+    assert "50% off takes the whole margin, so no rise in sales can pay for it." in section["notes"]

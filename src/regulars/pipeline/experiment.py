@@ -51,6 +51,7 @@ def size_shop_experiment(
             }
             for offer in offers
         ],
+        "margin": margin,
         "needed_per_arm": needed,
         "eligible": eligible,
         "too_small": eligible // len(offers) < needed,

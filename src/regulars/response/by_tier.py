@@ -3,8 +3,8 @@
 Tiers' sensitivities are s_t ~ N(μ, τ²), with μ flat and τ half-Cauchy. A few tiers say little about
 τ, so it is averaged over and not estimated: an estimate of 0 would claim that they are all equal.
 
-Leaning pulls a tier that really is unlike the rest away from its truth, and the posterior's interval
-then misses it up to half of the time. So a tier's interval is the one under a very wide τ.
+Leaning pulls a tier that really is unlike the rest away from its truth, and the posterior's
+interval then misses it up to half of the time. So a tier's interval is the one under a very wide τ.
 """
 
 from dataclasses import dataclass

@@ -70,6 +70,7 @@ def from_offers(study: Study, offers: pl.DataFrame) -> tuple[Section, Demand | N
     section = describe(finding, options.method, fitted.names, balance) | account
     notes = section["notes"]
     notes += [f"Left out {count(rows, 'offer')}: {why}." for why, rows in kept.left_out.items()]
+    notes += [wording.UNUSED_DRIVERS] * bool(options.offer_depends_on)
     if staleness:
         notes.append(f"Tiers are those of up to {count(staleness, 'day')} before each offer.")
     if finding.verdict == "unknown":

@@ -20,12 +20,7 @@ def plan_sentences(plan: Section) -> Section:
     ]
     if cost is not None:
         notes.append("The cost is that of the discounts on purchases that would be made anyway.")
-    notes += [
-        f"{rate_off(arm['offer'])} pays only if it lifts sales by more than "
-        f"{percent(arm['break_even_lift'])}."
-        for arm in offered
-        if arm["break_even_lift"]
-    ]
+    notes += [_pays(arm) for arm in offered if plan["margin"] is not None]
     if plan["too_small"]:
         answer = (
             f"The shop is too small to tell {percent(plan['buying_rate'], 1)} buying from "
@@ -39,6 +34,13 @@ def plan_sentences(plan: Section) -> Section:
     wait = "Keep the present rewards, and test once the shop has more customers."
     step = draw if plan["worthwhile"] else wait
     return {"answer": answer, "trust": _reach(plan), "next": step, "notes": notes}
+
+
+def _pays(arm: Section) -> str:
+    offer, lift = rate_off(arm["offer"]), arm["break_even_lift"]
+    if lift is None:
+        return f"{offer} takes the whole margin, so no rise in sales can pay for it."
+    return f"{offer} pays only if it lifts sales by more than {percent(lift)}."
 
 
 def _reach(plan: Section) -> str:

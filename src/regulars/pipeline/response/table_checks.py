@@ -25,9 +25,14 @@ def earlier_columns(table: pl.DataFrame) -> list[pl.Series]:
 
 
 def unlike_columns(rows: Rows, table: pl.DataFrame) -> list[str]:
-    """The columns on which the arms differ. Only the user knows whether the offer caused that."""
-    columns = _comparable(table)[:_MOST_UNNAMED]
-    return [values.name for values in columns if compare_arms(rows, features_of([values]))[1]]
+    """The columns on which the arms differ. Only the user knows whether the offer caused that,
+    unless all non-buyers have one value, as with the money spent."""
+    non_buyers = pl.Series(~rows.bought)
+    return [
+        values.name
+        for values in _comparable(table)[:_MOST_UNNAMED]
+        if values.filter(non_buyers).n_unique() > 1 and compare_arms(rows, features_of([values]))[1]
+    ]
 
 
 def _comparable(table: pl.DataFrame) -> list[pl.Series]:

@@ -27,7 +27,7 @@ _DOUBTS = {
     "impossible shares": "The given shares are impossible: more customers got {} than they allow.",
     "absent level": "The given shares say that some got {}, but no row records it.",
     "unlike arms": "The customers who got different offers already differed in {}, so the offers "
-    "were aimed, not random.",
+    "look aimed, not random.",
     "unlike buyers": "Buyers got larger offers than the shares say among some customers and "
     "smaller ones among others, so the offers look aimed, not random.",
     "followed up": "Whether a customer soon got another offer depended on the first one, so the "
@@ -56,13 +56,19 @@ _REMEDIES = {
     "impossible shares": "Check --offer-shares: each offer is written as it is in the data.",
     "absent level": f"Check --offer-shares. {_BLANKS}",
     "partial record": _BLANKS,
-    "separated": f"Check the offers of those who did not buy. {_BLANKS}",
+    "separated": "Check the offers of those who did not buy: all must be listed, and 0 must mean "
+    "no offer, not an unknown one.",
+    "same outcome": f"If only buyers are listed, add those who did not buy. {_OR_ELSE}",
     "no variation": f"If some got no offer, write 0 for them. {_OR_ELSE}",
     "not declared": f"If the offers were drawn at random, say so with --randomised. {_OR_ELSE}",
     "orders only": f"If you know what everyone was offered, give it as --offers. {_OR_ELSE}",
     "buyers only": f"If the offers were drawn at random, give --offer-shares. {_OR_ELSE}",
 }
 """By the gravest doubt, or by why the offers were left out."""
+UNUSED_DRIVERS = (
+    "--offer-depends-on is not used with --offers: every customer of a date must have had the same "
+    "chance of each offer."
+)
 UNSTEADY = (
     "Purchases did not rise steadily with the size of the offer, so the response that the rewards "
     "rest on has a wider interval."
