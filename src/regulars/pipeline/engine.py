@@ -1,7 +1,10 @@
 """Where a command's job is done: in this process, or on Spark."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import TypeAlias
+
+from threadpoolctl import threadpool_limits
 
 from regulars.options.declare import Names
 from regulars.options.reading import SpellingOptions
@@ -20,7 +23,8 @@ def on_shop(job: ShopJob, settings: Settings, keep: Names = ()) -> Result:
         from regulars.pipeline.spark import shop_on_spark
 
         return shop_on_spark(job, settings, keep)
-    return job(Answers.begin(settings, keep))
+    with _one_thread():
+        return job(Answers.begin(settings, keep))
 
 
 def on_table(job: TableJob, settings: Settings) -> Result:
@@ -28,7 +32,15 @@ def on_table(job: TableJob, settings: Settings) -> Result:
         from regulars.pipeline.spark import table_on_spark
 
         return table_on_spark(job, settings)
-    return job(load_table(settings.values[settings.main], settings[SpellingOptions]), settings)
+    with _one_thread():
+        return job(load_table(settings.values[settings.main], settings[SpellingOptions]), settings)
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """The matrices are small. Threads gain nothing on them, stall badly on a busy machine, and
+    would make the last digits depend on the number of cores."""
+    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limit
 
 
 def _wants_spark(settings: Settings) -> bool:
