@@ -25,8 +25,9 @@ from regulars.repurchase.outlook import Outlook
 _MEMBER_SHRINKAGE = 0.03
 _SIGNAL_SHRINKAGE = 0.003
 _LUMPY_SHRINKAGE = 0.3
+_FEW_BUYERS = 12  # backtests with so few buyers teach next to nothing
 _TILT_SHRINKAGE = 60.0  # purchases' worth of evidence for no tilt
-_LASTING = 0.7  # share of the backtests' miss of the total that is expected again
+_LASTING = 0.75  # share of the backtests' miss of the total that is expected again
 _HABIT = 1 + len(MEMORIES)  # where its shares start
 _DISPERSIONS = 2.0 ** np.arange(-2, 4.1, 0.5)
 
@@ -100,8 +101,8 @@ def learn_recipe(lessons: Sequence[Lesson], usual: Usual, reach: float = 1) -> R
     shares = _stack(forecasts, bought, care, np.eye(len(forecasts[0]))[0], _SIGNAL_SHRINKAGE)
     tilt = _tilt(lessons, [shares @ each for each in forecasts])
     miss = np.mean([lesson.miss for lesson in lessons])
-    noise = np.mean([lesson.variance for lesson in lessons]) / 2  # the backtests overlap
-    believed = _LASTING * min(2 * reach, 1) * miss**2 / (miss**2 + noise)
+    noise = np.mean([lesson.variance for lesson in lessons])
+    believed = _LASTING * min(2 * reach, 1) * max(1 - noise / (miss**2 + 1e-12), 0)
     recipe = Recipe(shares, tilt, float(np.exp(believed * miss)))
     return Recipe(shares, tilt, recipe.level, _dispersion(lessons, recipe, usual))
 
@@ -123,7 +124,8 @@ def _stack(
     ]
     # Where a few customers make most of the error, the backtests say little.
     lumpiness = np.mean([(error @ error + 1) / (error.sum() ** 2 + 1) for error in errors] or [1])
-    shrinkage += _LUMPY_SHRINKAGE * float(lumpiness)
+    buyers = np.mean([np.count_nonzero(seen) for seen in bought] or [0])
+    shrinkage += float(_LUMPY_SHRINKAGE * lumpiness + (_FEW_BUYERS / (buyers + 1)) ** 2)
     curvature = shrinkage * np.eye(len(prior)) + 100  # the 100 holds their sum at 1
     pull = shrinkage * prior + 100
     for each, seen, weight, error in zip(forecasts, bought, care, errors, strict=True):

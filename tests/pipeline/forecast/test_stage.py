@@ -263,7 +263,7 @@ def test_a_backtest_knows_no_later_covariates_unless_the_table_holds_plans():
 
 def test_a_new_customer_is_forecast_as_one_who_first_bought_today():
     today = pl.DataFrame({"customer_id": ["zoe"], "date": [LAST_DAY]})
-    result = forecast(pl.concat([orders_of(drift=0.8).drop("amount"), today]))
+    result = forecast(pl.concat([orders_of(size=1200, drift=0.8).drop("amount"), today]))
     expected = result.summary["forecast"]["new_customer"]["purchases"]
     assert result.customers["expected_purchases"][-1] == pytest.approx(expected)
 

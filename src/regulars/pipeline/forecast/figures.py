@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from regulars.arrays import Floats, Ints
 from regulars.pipeline.forecast.model import ForecastModel
@@ -20,6 +21,7 @@ from regulars.tables import date_of
 _WEEKS_SHOWN = 156
 _COHORTS_SHOWN = 36
 _GROUPS_SHOWN = 30
+_NEWCOMERS = 50  # in the last 60 days; with fewer, the correction knows too little of them
 _TOP_SHARES = np.array([0, 0.001, 0.01, 0.02, 0.05, *np.arange(1, 11) / 10])
 
 
@@ -122,7 +124,10 @@ def _past(record: Record) -> Section:
 def _new_customer(model: ForecastModel, record: Record) -> Section:
     """What follows a first purchase today, which is not counted."""
     newest = Record(record.today, np.array([0]), np.array([record.today]), None, record.pause)
-    outlook = predict(model.forecaster, newest, model.question).outlook
+    forecaster = model.forecaster
+    if np.count_nonzero(record.first > record.today - 60) < _NEWCOMERS:
+        forecaster = replace(forecaster, correction=None)
+    outlook = predict(forecaster, newest, model.question).outlook
     purchases, lifetime = outlook.purchases[0], outlook.lifetime[0]
     figures = {"p_buy": float(outlook.p_buy[0]), "purchases": float(purchases)}
     if record.amount is not None:
