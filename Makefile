@@ -1,7 +1,7 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
-INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraint requirements.lock
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.lock
 
 .PHONY: demo test lint benchmark lock
 
@@ -33,8 +33,10 @@ $(BIN)/python: | $(UV)
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/python $(UV)
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python $(UV)
 	$(INSTALL) --editable ".[spark]" --group dev
+	$(BIN)/python -m compileall -q src
 	touch $@
