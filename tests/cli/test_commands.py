@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -31,9 +32,20 @@ def test_help_has_an_example(command):
 
 
 def test_help_imports_no_heavy_library():
-    code = "import sys, regulars.cli; print(*{name.partition('.')[0] for name in sys.modules})"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "polars", "scipy", "plotly", "rich"} & set(loaded)
+    code = (
+        "import sys; from regulars.cli import app; app(['run', '-h'], standalone_mode=False); "
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1]
+    assert not {"numpy", "polars", "scipy", "plotly", "rich", "pydantic"} & set(loaded.split())
+
+
+def test_a_name_that_the_console_cannot_show_is_spelt_out(tmp_path):
+    (tmp_path / "orders.csv").write_text("顧客,date\na,2025-01-01\n", encoding="utf-8")
+    code = "from regulars.cli import main; main()"
+    command = [sys.executable, "-c", code, "history", "orders.csv", "--customer-column", "顧客"]
+    console = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert rb"\u9867\u5ba2" in subprocess.check_output(command, cwd=tmp_path, env=console)
 
 
 def test_json_prints_the_summary_of_the_python_function(orders):

@@ -1,5 +1,8 @@
 """The command line: options in, one library call, printed result."""
 
+import io
+import sys
+
 import typer
 
 from regulars import __version__
@@ -14,7 +17,12 @@ app = typer.Typer(
     # Plain help needs no Rich, whose import would take longer than all the rest.
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 110,
+        # Typer loads Pydantic to check a flag that has no value, which doubles the time to help.
+        "default_map": {"help": False},
+    },
 )
 
 
@@ -30,4 +38,7 @@ for _command in COMMANDS:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the console's encoding lacks is spelt out.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app(prog_name="regulars")
