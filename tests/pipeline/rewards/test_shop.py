@@ -166,6 +166,13 @@ def test_options_bind_the_plan():
     assert 4500 < stage(steep, budget=5000).summary["versus_none"]["reward_cost"]["estimate"] < 5000
 
 
+def test_present_rewards_that_break_the_budget_are_not_simply_left_alone():
+    summary = stage(response(8), np.full(SIZE, 0.2), budget=0).summary
+    assert (summary["reason"], rewards(summary, "best_reward")) == ("no gain", [0, 0, 0])
+    assert summary["present_cost"] == pytest.approx(0.2 * SPEND.sum())
+    assert summary["next"].startswith("Raise the budget")
+
+
 def test_cap_below_every_offer_skips_the_stage():
     with pytest.raises(NotEnoughData, match="--max-reward"):
         stage(response(4, offer_range=(0.1, 0.2)), max_reward=0.05)
@@ -207,6 +214,7 @@ def test_change_comes_with_a_control_group_and_scores_the_same_again():
     result = stage(response([1, 4, 8]))
     columns = result.columns
     assert columns["reward"].to_list() == np.take([0, 0.15, 0.2], TIER).tolist()
+    assert columns["reward_to_give"].equals(columns["reward"].set(columns["control"], 0))
     assert columns["control"].sum() == result.summary["control"]["customers"]
     assert columns["control"].mean() == pytest.approx(0.1, abs=0.02)
     assert score_rewards(result.model, TIER[5:9], NONE[5:9], ids=IDS[5:9]).columns.equals(

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import msgspec
@@ -29,7 +30,7 @@ Given: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 
 _HEADER = """\
 # The inputs from which `regulars run` chose the rewards. Edit them and try again with
-#   regulars rewards scenario.toml
+#   regulars rewards scenario.toml --out what-if
 # Change margin, rewards or ordered, or add budget or max_step, above the first [[tier]]. Under a
 # tier's name, add fixed_reward, min_reward or max_reward. A group holds the expected sales, at list
 # price, of customers who respond alike.
@@ -57,7 +58,7 @@ def best_prices(scenario: Given) -> Solution:
 def _opened(source: Given) -> Iterator[Scenario]:
     """The checked scenario. Any fault found while it is in use is given under its name."""
     if isinstance(source, str | os.PathLike):
-        name, keys = os.fspath(source), read_toml(source)
+        name, keys = os.fspath(source), read_toml(Path(source).expanduser())
     elif isinstance(source, Mapping | Scenario):
         name, keys = "scenario", _plain(source)
     else:

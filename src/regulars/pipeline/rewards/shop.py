@@ -107,8 +107,14 @@ def score_rewards(
     control = None
     if model.rewards is not None:
         held = in_control(ids.to_list(), model.control_share, model.seed)
+        new = np.take(model.rewards, tier)
         columns = pl.DataFrame(
-            {"reward": np.take(model.rewards, tier), "present_reward": present, "control": held}
+            {
+                "reward": new,
+                "present_reward": present,
+                "control": held,
+                "reward_to_give": np.where(held, present, new),
+            }
         )
         control = {"share": model.control_share, "customers": int(held.sum())}
     if model.what_if is not None:

@@ -45,8 +45,8 @@ def saved_plan(figures: Section) -> Section:
     if control is not None:
         answer = f"The saved plan gives {_plan(figures, [t['reward'] for t in figures['tiers']])}."
         action = (
-            f"Change the rewards, but leave the {count(control['customers'], 'customer')} marked "
-            "control in the customer list on their present_reward, to check that the gain is real."
+            "Give each customer their reward_to_give from the customer list. It leaves a control "
+            f"group of {control['customers']:,} on their present reward, to check the gain."
         )
     what_if = "The what_if_reward column is a what-if: it rests on an assumption."
     return {
@@ -99,6 +99,8 @@ def _answer(figures: Section) -> str:
 def _next(figures: Section) -> str:
     if figures["what_if"]:
         return _EXPERIMENT
+    if figures["reason"] == "no gain" and _over_budget(figures):
+        return "Raise the budget if you can. If it is firm, that plan loses the least."
     if (times := figures["larger_test"]) is None:
         return _NEXT.get(figures["reason"], _EXPERIMENT)
     if times > _LARGEST_TEST:
@@ -107,6 +109,10 @@ def _next(figures: Section) -> str:
         f"It would take about {round(times)} times as many random offers to settle this. They add "
         "up over rounds, and `regulars experiment` plans the next."
     )
+
+
+def _over_budget(figures: Section) -> bool:
+    return figures["budget"] is not None and figures["present_cost"] > figures["budget"]
 
 
 def _what_if_answer(figures: Section) -> str:
@@ -204,8 +210,9 @@ def _notes(figures: Section, scenario: Scenario, advice: Advice) -> Iterator[str
         yield from _reach_of_evidence(tiers, measured, advice)
     if mixed := [tier["name"] for tier in tiers if len(set(tier["present_range"])) > 1]:
         yield f"Present rewards differ within {listing(mixed)}; the mean by sales is shown."
-    if scenario.budget is not None and figures["present_cost"] > scenario.budget:
-        yield f"The present rewards cost {number(figures['present_cost'])}, more than the budget."
+    if _over_budget(figures):
+        cost = _money(figures, figures["present_cost"])
+        yield f"The present rewards cost {cost}, more than the budget."
     if advice.change and scenario.budget is not None:
         most = figures["versus_none"]["reward_cost"]["high"] or 0
         if most > scenario.budget:
