@@ -125,6 +125,8 @@ def test_too_little_data_skips_stages_and_still_lists_everyone(orders, case, tmp
     result.save(tmp_path)
     assert {"forecast", "tiers", "rewards"} <= result.summary["skipped"].keys()
     assert result.customers["customer"].to_list() == sorted(set(few["customer_id"]))
+    if "experiment" in result.summary["skipped"]:
+        assert "regulars experiment" not in result.summary["response"]["next"]
     assert result.customers.select("tier", "reward").unique().rows() == [("Member", 0.0)]
     assert json.loads((tmp_path / "summary.json").read_bytes()) == result.summary
     assert regulars.score(tmp_path, few).customers.equals(result.customers)

@@ -98,3 +98,53 @@ def test_a_later_run_or_another_folder_is_refused(months, small_shop, tmp_path):
         regulars.forecast(small_shop.tables["orders"], since=folder, **options)
     with pytest.raises(regulars.InputError, match="not the whole output"):
         regulars.forecast(small_shop.tables["orders"], since=tmp_path, **options)
+
+
+def test_score_reads_the_columns_that_the_model_was_fitted_on(small_shop):
+    orders = small_shop.tables["orders"].select("customer_id", "date", "amount")
+    orders = orders.with_columns(kept=pl.col("amount") / 2, home=pl.col("customer_id").str.head(-1))
+    fit = regulars.forecast(
+        orders, model="pareto-nbd", amount_column="kept", customer_column="home"
+    )
+    assert regulars.score(fit, orders).customers.equals(fit.customers)
+
+
+def test_only_the_latest_orders_are_not_taken_for_the_whole_history(months, small_shop):
+    june, later, until, folder = months
+    latest = small_shop.tables["orders"].filter(pl.col("date") > until)
+    activity, remedy = small_shop.tables["activity"], "all the orders, not only the latest"
+    assert remedy not in later.summary["input"]["answer"]
+    assert remedy in regulars.score(june, latest, activity=activity).summary["input"]["answer"]
+    with pytest.raises(regulars.InputError, match=remedy):
+        regulars.score(june, latest, activity=activity, since=folder)
+
+
+def test_moves_between_two_ladders_are_said_to_be_so(months, small_shop):
+    june, later, *_ = months
+    refitted = regulars.run(small_shop.tables["orders"], tiers=2, bootstrap=0, since=june)
+    assert "ladder itself changed" in refitted.summary["changes"]["answer"]
+    assert "ladder itself changed" not in later.summary["changes"]["answer"]
+
+
+def test_since_reads_the_list_that_belongs_to_the_summary(small_shop, tmp_path):
+    orders = small_shop.tables["orders"]
+
+    def forecast(days_ago, **options):
+        until = orders["date"].max() - timedelta(days_ago)
+        return regulars.forecast(orders, until=until, model="pareto-nbd", report=False, **options)
+
+    earlier = forecast(60)
+    for result in (earlier, forecast(200, format="parquet"), earlier):
+        result.save(tmp_path)
+    (tmp_path / "customers.xlsx").write_text("the user's own copy")
+    assert forecast(0, since=tmp_path).summary == forecast(0, since=earlier).summary
+    regulars.build_history(orders).save(tmp_path)
+    with pytest.raises(regulars.InputError, match="not the whole output"):
+        forecast(0, since=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["model", "since", "config"])
+def test_a_frame_in_place_of_a_path_is_refused(months, small_shop, name):
+    orders = small_shop.tables["orders"]
+    with pytest.raises(regulars.InputError, match="Give one path"):
+        regulars.score(**{"model": months[0], "input": orders, name: orders})

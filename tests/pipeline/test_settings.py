@@ -40,6 +40,12 @@ def test_one_file_serves_several_commands(tmp_path):
     assert settings.values == {"orders": str(tmp_path / "o.csv"), "min_gap": 5}
 
 
+def test_the_orders_of_a_file_are_the_input_of_score(tmp_path):
+    (tmp_path / "shop.toml").write_text('orders = "o.csv"\n')
+    settings = Settings.gather("score", {"config": tmp_path / "shop.toml"}, input=None)
+    assert settings.values == {"input": str(tmp_path / "o.csv")}
+
+
 def test_all_problems_are_reported_together():
     with pytest.raises(InputError) as raised:
         gather(margn=0.3, horizon=-1)
@@ -52,6 +58,7 @@ def test_all_problems_are_reported_together():
     [
         (b"horizn = 3", "Did you mean horizon"),
         (b"margin = 0,35", "line 1"),
+        (b"out = 'june'", "give --out"),
         (b"orders = 3", "a path in quotes"),
         ("margin = 0.3".encode("utf-16"), "Save it again as UTF-8"),
     ],

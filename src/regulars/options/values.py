@@ -2,9 +2,11 @@
 
 import math
 import operator
+import os
 from collections.abc import Mapping
 from dataclasses import Field
 from datetime import date, datetime
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -30,6 +32,13 @@ _WANTED: dict[Any, str] = {
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def as_path(given: Any, name: str) -> Path:
+    """One file or folder, where a frame or a list will not do."""
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"{name} is a {type(given).__name__}. Give one path.")
+    return Path(given).expanduser()
 
 
 def alternatives(field: Field[Any]) -> tuple[Any, ...]:

@@ -11,7 +11,13 @@ QUIET_AFTER_GAPS = 3
 LOST_AFTER_DAYS = 730
 NEARLY_THERE = 0.6
 
-ACTIONS = ("welcome", "nudge to the next tier", "win back", "leave alone")
+ACTIONS = {
+    "welcome": "welcome {}",
+    "nudge to the next tier": "nudge {} to the next tier",
+    "win back": "win back {}",
+    "leave alone": "leave {} alone",
+}
+"""Each action, and how it is said of some customers."""
 
 _ALONE = "leave alone"
 _REPEATED, _SILENCE, _QUIET = pl.col("purchases") > 1, pl.col("silence"), pl.col("quiet")
@@ -21,7 +27,7 @@ _RULES = (
     (_REPEATED & _QUIET, "win back", "a repeat buyer who has gone quiet"),
     (_QUIET, _ALONE, "bought once and has gone quiet"),
     (pl.col("progress") >= NEARLY_THERE, "nudge to the next tier", "close to the next tier"),
-    (_REPEATED, _ALONE, "buying at their usual pace"),
+    (_REPEATED, _ALONE, "a repeat buyer who has not gone quiet"),
     (pl.lit(True), _ALONE, "bought once; too early to tell"),
 )
 
@@ -55,7 +61,7 @@ def suggest_actions(habit: pl.DataFrame, progress: pl.Series | None) -> pl.DataF
     ).to_series()
     return pl.DataFrame(
         {
-            "action": pl.Series(actions, dtype=pl.Enum(ACTIONS)).gather(rule),
+            "action": pl.Series(actions, dtype=pl.Enum([*ACTIONS])).gather(rule),
             "action_reason": pl.Series(reasons, dtype=pl.Enum(reasons)).gather(rule),
         }
     )

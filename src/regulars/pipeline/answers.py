@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, TypeVar
 
 import polars as pl
@@ -19,7 +20,7 @@ from regulars.pipeline.output.model_file import stored
 from regulars.pipeline.output.result import Result
 from regulars.pipeline.reading import Loaded, load_shop
 from regulars.pipeline.settings import Settings
-from regulars.tables import Shop
+from regulars.tables import Shop, date_of
 
 Model = TypeVar("Model")
 
@@ -33,7 +34,19 @@ class ReadingRules:
     min_gap: int = 0
     max_purchases: int | None = None
     currency: str | None = None
+    customer_column: str | None = None
+    date_column: str | None = None
+    amount_column: str | None = None
+    quantity_column: str | None = None
     keep: Names = ()
+    first_day: date | None = None
+    """Of the orders. Later orders should reach as far back."""
+
+    @staticmethod
+    def options_of(holder: "ReadingRules | ReadingOptions") -> dict[str, Any]:
+        """The values that are both rules and options."""
+        shared = vars(ReadingRules()).keys() & vars(ReadingOptions()).keys()
+        return {name: value for name, value in vars(holder).items() if name in shared}
 
 
 @dataclass
@@ -52,11 +65,12 @@ class Answers:
     ) -> "Answers":
         """Read the shop's files, and the earlier run to compare with."""
         since, forecast = settings[RoutineOptions].since, settings[ForecastOptions]
-        earlier = read_earlier(since) if since else None
+        earlier = None if since is None else read_earlier(since)
         keep = (*keep, *forecast.covariates, *filter(None, [forecast.group_by]))
         reading = settings[ReadingOptions]
         read = load_shop(settings.values[settings.main], reading, keep, rulings, part)
-        rules = ReadingRules(reading.min_gap, reading.max_purchases, reading.currency, keep)
+        first_day = date_of(read.tally.first_day)
+        rules = ReadingRules(**ReadingRules.options_of(reading), keep=keep, first_day=first_day)
         customers = read.shop.ids.to_frame("customer")
         return cls(settings, read, earlier, {"input": read.account}, customers, {"reading": rules})
 

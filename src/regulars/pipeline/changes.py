@@ -11,9 +11,12 @@ import polars as pl
 
 from regulars.errors import InputError
 from regulars.history import purchases_until
+from regulars.inputs.toml import read_toml
+from regulars.options.values import as_path
 from regulars.phrases import count, listing
 from regulars.pipeline.actions import habits
 from regulars.pipeline.handover import Section, Stage
+from regulars.pipeline.output.result import Result
 from regulars.pipeline.output.spreadsheet import unguarded
 from regulars.tables import Shop, date_of, day_of
 
@@ -22,38 +25,54 @@ from regulars.tables import Shop, date_of, day_of
 class Earlier:
     paths: tuple[Path, ...]
     today: int
-    tier_names: list[str]
+    ladder: dict[str, Section]
     weeks: pl.DataFrame | None  # running totals at the end of each week: days, forecast, low, high
     customers: pl.DataFrame  # customer and, where it had them, p_active and tier
 
 
 def read_earlier(source: Any) -> Earlier:
-    folder = Path(source)
+    """From a run's folder, or from its result."""
     try:
-        summary = json.loads((folder / "summary.json").read_bytes())
-        file = max(folder.glob("customers.*"), key=lambda path: path.stat().st_mtime)
-        is_csv = file.suffix == ".csv"
-        rows = (
-            pl.scan_csv(file, infer_schema=False, glob=False)
-            if is_csv
-            else pl.scan_parquet(file, glob=False)
-        )
-        text = pl.col("^(customer|tier)$").cast(pl.String)
-        customers = rows.select(
-            unguarded(text) if is_csv else text, pl.col("^p_active$").cast(pl.Float64)
-        ).collect()
-        return Earlier(
-            paths=(folder / "summary.json", file),
-            today=day_of(date.fromisoformat(summary["input"]["today"])),
-            tier_names=_tier_names(summary),
-            weeks=_weeks(summary),
-            customers=customers.unique("customer", keep="first"),
-        )
+        if isinstance(source, Result):
+            return _earlier(source.summary, pl.LazyFrame(source.tables["customers"]), ())
+        folder = as_path(source, "--since")
+        summary, file = json.loads((folder / "summary.json").read_bytes()), _list_in(folder)
+        if file.suffix == ".csv":
+            rows = pl.scan_csv(file, infer_schema=False, glob=False).select(unguarded(pl.all()))
+        else:
+            rows = pl.scan_parquet(file, glob=False)
+        return _earlier(summary, rows, (folder / "summary.json", file))
+    except InputError:
+        raise
     except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError):
+        name = "result" if isinstance(source, Result) else source
         raise InputError(
-            f"--since {folder}: this is not the whole output of run, forecast or score on orders. "
+            f"--since {name}: this is not the whole output of run, forecast or score on orders. "
             "Give a folder that holds its summary.json and customers file, unedited."
         ) from None
+
+
+def _list_in(folder: Path) -> Path:
+    """Where a folder has the list in both formats, the latest command's."""
+    csv, parquet = folder / "customers.csv", folder / "customers.parquet"
+    if csv.exists() and parquet.exists():
+        return folder / f"customers.{read_toml(folder / 'options.toml')['format']}"
+    return parquet if parquet.exists() else csv
+
+
+def _earlier(summary: dict[str, Any], rows: pl.LazyFrame, paths: tuple[Path, ...]) -> Earlier:
+    if summary["command"] not in ("run", "demo", "forecast", "score"):
+        raise ValueError("any list beside this summary is an earlier command's")
+    customers = rows.select(
+        pl.col("^(customer|tier)$").cast(pl.String), pl.col("^p_active$").cast(pl.Float64)
+    )
+    return Earlier(
+        paths=paths,
+        today=day_of(date.fromisoformat(summary["input"]["today"])),
+        ladder=_ladder(summary),
+        weeks=_weeks(summary),
+        customers=customers.unique("customer", keep="first").collect(),
+    )
 
 
 def compare(
@@ -73,6 +92,11 @@ def compare(
         raise InputError("--since: that run has none of these customers. Is it another shop's?")
     size = customers.height
     before = purchases_until(shop, earlier.today)
+    if len(np.unique(before.customer)) < known.sum() / 2:
+        raise InputError(
+            f"--since: these orders lack the purchases up to {date_of(earlier.today)}, so that "
+            "run's customers would look new. Give all the orders, not only the latest."
+        )
     was = habits(before, earlier.today, then.get_column("p_active", default=None), size)
     now = habits(shop.purchases, shop.today, customers.get_column("p_active", default=None), size)
     columns = pl.DataFrame({"went_quiet": known & now["quiet"] & ~was["quiet"]})
@@ -85,14 +109,21 @@ def compare(
     }
     if "tier" in then.columns and "tier" in customers.columns:
         columns = columns.with_columns(previous_tier=then["tier"])
-        section |= _moves(then["tier"], customers["tier"], earlier.tier_names, _tier_names(summary))
+        ladder = _ladder(summary)
+        section |= _moves(then["tier"], customers["tier"], [*earlier.ladder], [*ladder])
+        section["same_ladder"] = ladder == earlier.ladder
     if earlier.weeks is not None:
         section["forecast"] = _outcome(earlier, shop, known)
     return Stage(section | _wording(section), None, columns)
 
 
-def _tier_names(summary: dict[str, Section]) -> list[str]:
-    return [rung["name"] for rung in summary.get("tiers", {}).get("ladder", [{"name": "Member"}])]
+def _ladder(summary: dict[str, Section]) -> dict[str, Section]:
+    """What each tier requires and how any points are earned, by name, from the lowest up."""
+    tiers = summary.get("tiers", {"ladder": [{"name": "Member", "requires": {}}]})
+    return {
+        rung["name"]: {"requires": rung["requires"], "points": tiers.get("points")}
+        for rung in tiers["ladder"]
+    }
 
 
 def _moves(then: pl.Series, now: pl.Series, old_names: list[str], names: list[str]) -> Section:
@@ -142,6 +173,8 @@ def _wording(changes: Section) -> Section:
     answer = f"In the {count(changes['days'], 'day')} since {changes['since']}, {listing(events)}."
     if "moves" in changes:
         answer += f" {changes['moved_up']:,} moved up a tier and {changes['moved_down']:,} down."
+        if not changes["same_ladder"]:
+            answer += " The ladder itself changed too: `regulars score` keeps it as it was."
     said = {"answer": answer}
     if changes["went_quiet"]:
         said["next"] = "Try winning back those marked went_quiet in the customer list."

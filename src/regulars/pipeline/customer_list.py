@@ -62,11 +62,9 @@ def actions_section(by_action: dict[str, Section]) -> Section:
     groups: list[Section] = [
         {"action": action} | by_action[action] for action in ACTIONS if action in by_action
     ]
+    said = (ACTIONS[g["action"]].format(count(g["customers"], "customer")) for g in groups)
     return {
         "groups": groups,
-        "answer": listing(
-            f"{g['action']}: {count(g['customers'], 'customer')}" for g in groups
-        ).capitalize()
-        + ".",
+        "answer": f"{listing(said).capitalize()}.",
         "trust": "Actions are rules of thumb from the forecast, not measured effects.",
     }

@@ -54,8 +54,7 @@ def _run(present_ladder: PresentLadder | None, answers: Answers) -> Result:
         _add_rewards(answers, tiers, present, demand)
     is_unsettled = answers.summary.get("rewards", {}).get("reason") in _UNSETTLED
     if is_unsettled or demand is None or demand.verdict != "measured":
-        with answers.unless_unsupported("experiment"):
-            _add_experiment(answers)
+        _add_experiment(answers)
     finish_list(answers, present)
     return answers.result()
 
@@ -69,10 +68,8 @@ def add_tiers(answers: Answers) -> Tiering:
 
 
 def _add_response(answers: Answers, tiers: Tiering) -> Demand | None:
-    options, demand = (
-        (answers.settings[ResponseShopOptions], answers.settings[ResponseOptions]),
-        None,
-    )
+    options = answers.settings[ResponseShopOptions], answers.settings[ResponseOptions]
+    demand = None
     with answers.unless_unsupported("response"), progress.step("Measuring the response"):
         stage, demand = response_shop(answers.shop, tiers, *options, answers.seed)
         answers.add("response", stage)
@@ -82,8 +79,10 @@ def _add_response(answers: Answers, tiers: Tiering) -> Demand | None:
 def _add_experiment(answers: Answers) -> None:
     """Size the test that would settle the rewards."""
     margin, window = answers.settings[MarginOptions].margin, answers.settings[ResponseShopOptions]
-    plan = size_shop_experiment(answers.shop, ExperimentOptions(), margin, window.offer_window)
-    answers.summary["experiment"] = plan
+    plan = {"worthwhile": False, "next": "Run this again once the shop has more customers."}
+    with answers.unless_unsupported("experiment"):
+        plan = size_shop_experiment(answers.shop, ExperimentOptions(), margin, window.offer_window)
+        answers.summary["experiment"] = plan
     if not plan["worthwhile"]:
         # The stages would each advise a test that this shop is too small for.
         for name in {"response", "rewards"} & answers.summary.keys():

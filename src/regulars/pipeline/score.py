@@ -1,12 +1,12 @@
 """Applying a stored model to newer data, with nothing refitted."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from regulars.errors import InputError
 from regulars.options.declare import Source
-from regulars.pipeline.answers import Answers
+from regulars.pipeline.answers import Answers, ReadingRules
 from regulars.pipeline.engine import on_shop, on_table
 from regulars.pipeline.output.model_file import opened
 from regulars.pipeline.output.result import Result
@@ -15,10 +15,16 @@ from regulars.pipeline.saved import SavedModel
 from regulars.pipeline.settings import Settings
 from regulars.pipeline.single import table_result
 from regulars.pipeline.tiers import TierModel, score_table
+from regulars.tables import day_of
+
+_SAME_START = 30
+"""Days by which newer orders may begin later and still be taken for the whole history."""
 
 
 def score(model: Source = None, input: Source = None, **options: Any) -> Result:
     """Apply `model` (a model.json, or the result that holds one) to newer orders or a table."""
+    if isinstance(model, Result) and model.model is None:
+        raise InputError("This result holds no model. Give that of run, forecast or fit_tiers.")
     given = model.model if isinstance(model, Result) else model
     settings = Settings.gather("score", options, saved_model=given, input=input)
     saved = opened(settings.values["saved_model"], SavedModel)
@@ -29,10 +35,8 @@ def score(model: Source = None, input: Source = None, **options: Any) -> Result:
             f"This model comes from `regulars {saved.command}`, which scores no customers. Give "
             "the model.json of run, forecast or tiers."
         )
-    rules = asdict(saved.reading)
-    keep = rules.pop("keep")
-    settings = replace(settings, values=rules | settings.values)
-    return on_shop(partial(_score_orders, saved), settings, keep)
+    settings = replace(settings, values=ReadingRules.options_of(saved.reading) | settings.values)
+    return on_shop(partial(_score_orders, saved), settings, saved.reading.keep)
 
 
 def _score_table(model: TierModel, read: LoadedTable, settings: Settings) -> Result:
@@ -40,5 +44,11 @@ def _score_table(model: TierModel, read: LoadedTable, settings: Settings) -> Res
 
 
 def _score_orders(saved: SavedModel, answers: Answers) -> Result:
+    account, began = answers.summary["input"], saved.reading.first_day
+    if began and answers.read.tally.first_day > day_of(began) + _SAME_START:
+        account["answer"] += (
+            f" The model's own orders began on {began}. Anyone whose earlier orders are missing "
+            "here is scored as newer than they are: give all the orders, not only the latest."
+        )
     saved.apply(answers)
     return answers.result()

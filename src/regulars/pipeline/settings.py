@@ -10,7 +10,7 @@ import tomli_w
 from regulars.errors import InputError
 from regulars.inputs.toml import read_toml
 from regulars.options.commands import GROUPS
-from regulars.options.values import alternatives, read_value
+from regulars.options.values import alternatives, as_path, read_value
 from regulars.phrases import suggest
 
 Group = TypeVar("Group")
@@ -35,7 +35,7 @@ class Settings:
         sources = {name for name in arguments if name in _SOURCES}
         sources |= {name for name, field in declared.items() if alternatives(field) == (Any,)}
         given = {name: value for name, value in (options | arguments).items() if value is not None}
-        config = Path(given.pop("config")) if "config" in given else None
+        config = as_path(given.pop("config"), "--config") if "config" in given else None
         if config:
             given = _from_file(config, {*declared, *arguments}, sources) | given
 
@@ -115,6 +115,10 @@ def _from_file(config: Path, wanted: set[str], sources: set[str]) -> dict[str, A
     every = {f.name for groups in GROUPS.values() for group in groups for f in fields(group)}
     known = sorted(every | {*_ARGUMENTS})
     found = {key.replace("-", "_"): value for key, value in read_toml(config).items()}
+    if key := next((key for key in ("out", "json") if key in found), None):
+        raise InputError(f"{config}: {key} is for the command line. Remove it and give --{key}.")
+    if "orders" in found:
+        found.setdefault("input", found["orders"])  # as `score` calls them
     if unknown := [key for key in found if key not in known]:
         raise InputError(*(f'{config}: unknown key "{k}". {suggest(k, known)}' for k in unknown))
     for name in sources & found.keys():

@@ -94,7 +94,7 @@ def _swap(folder: Path, names: list[str], new: Path, old: Path) -> None:
 
 def _ledger(folder: Path) -> list[str]:
     path = folder / LEDGER
-    return path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    return path.read_text("utf-8", errors="replace").splitlines() if path.exists() else []
 
 
 def _entry(folder: Path, name: str) -> str:

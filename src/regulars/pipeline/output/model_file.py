@@ -11,6 +11,7 @@ import numpy as np
 
 from regulars import __version__
 from regulars.errors import InputError
+from regulars.options.values import as_path
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ def opened(source: str | os.PathLike[str] | dict[str, Any], kind: type[T]) -> T:
     name = "The model" if isinstance(source, dict) else str(source)
     damaged = f"{name} is damaged or is not a Regulars model ({{}}). Restore it, or fit it again."
     try:
-        model = source if isinstance(source, dict) else _read(Path(source))
+        model = source if isinstance(source, dict) else _read(as_path(source, "The model"))
         version = msgspec.convert(model, _Header).format_version
         if version > FORMAT_VERSION:
             raise InputError(
@@ -50,7 +51,10 @@ def opened(source: str | os.PathLike[str] | dict[str, Any], kind: type[T]) -> T:
             raise InputError(damaged.format("its contents do not match its checksum"))
         return msgspec.convert(model, kind, dec_hook=lambda _, values: np.array(values))
     except OSError as error:
-        raise InputError(f"{name}: cannot be read ({error.strerror}). Check the path.") from None
+        raise InputError(
+            f"{error.filename or name}: cannot be read ({error.strerror}). Give the model.json "
+            "that run, forecast or tiers wrote; score writes none."
+        ) from None
     except InputError:
         raise
     except (ValueError, RecursionError, msgspec.MsgspecError) as error:
