@@ -5,6 +5,7 @@ difference of two corners, and ½ gᵀ(H + ridge)⁻¹g estimates what a logit o
 """
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -83,7 +84,7 @@ def screen_of(problem: Problem, grid: Grid) -> Screen:
             for d in range(c + 1):
                 products = x * curvature[c, d].reshape(len(rows), 1, -1) @ x.swapaxes(1, 2)
                 information[cells[starts], c, :, d] += np.add.reduceat(products, starts)
-    for c, d in zip(*np.tril_indices(choices, -1), strict=True):
+    for d, c in combinations(range(choices), 2):
         information[:, d, :, c] = information[:, c, :, d]
     for sums in (above, gradient, information):
         at_or_above(sums[:-1].reshape(*grid.shape, -1), len(grid.shape))

@@ -135,10 +135,10 @@ def test_zeros_written_for_non_buyers_offers_are_named_before_the_unlike_arms_th
 
 @pytest.mark.parametrize(("aim", "is_named"), [(0.0, False), (0.5, True)])
 def test_a_column_of_unknown_date_on_which_the_arms_differ_is_named(aim, is_named):
-    table = trial(aim=aim).rename({"past_orders": "orders"}).with_columns(spend="bought")
-    trust = respond(table, randomised=True)["trust"]
-    assert ('the groups differ in "orders":' in trust) == is_named
-    assert "spend" not in trust
+    table = trial(aim=aim).rename({"past_orders": "orders"})
+    table = table.with_columns(spend="bought", arm=pl.format("arm {}", "offer"))
+    notes = [note.split(".")[0] for note in respond(table, randomised=True)["notes"]]
+    assert notes == ['The groups differ in "orders"'] * is_named
 
 
 def test_each_tier_has_its_own_sensitivity_and_a_tiny_one_leans_on_the_rest():

@@ -362,3 +362,10 @@ def test_four_idle_measures_do_not_hide_a_ladder_among_few_customers(seed):
         fit(table, by=by).customers["tier"] for by in (list(columns), "a,spend")
     )
     assert (among_six == among_two).mean() > 0.97
+
+
+def test_empty_cells_in_a_measure_are_counted_in_a_note():
+    table = TABLE.with_columns(reviews=pl.when(pl.int_range(pl.len()) >= 40).then("reviews"))
+    assert (
+        '"reviews" is empty in 40 rows, where it counts toward no tier.' in section(table)["notes"]
+    )

@@ -93,7 +93,7 @@ def _levels(rows: Rows, levels: Floats, fit: Response, has_shares: bool) -> list
     ]
 
 
-def _handicap(rows: Rows, levels: Floats, fit: Response, sizes: Floats) -> Floats:
+def _handicap(rows: Rows, levels: Floats, fit: Response, sizes: Floats | Ints) -> Floats:
     """The buyers that each arm lacks for being unlike all rows, in its dates or by luck."""
     fitted = sigmoid(fit.log_odds(rows.x, rows.tier, rows.offer)) * rows.count
     own = np.bincount(level_of(rows.offer, levels), fitted, len(levels))

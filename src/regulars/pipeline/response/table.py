@@ -85,12 +85,10 @@ def response_table(
         for values in predictors
         if (empty := values.null_count())
     ]
-    if finding.verdict == "measured":
-        unchecked = rest.drop(
-            {*earlier, *(each.name for each in (*predictors, *tiers))}, strict=False
-        )
-        if unlike := unlike_columns(rows, unchecked):
-            section["trust"] += f" {wording.unlike(unlike)}"
+    if finding.verdict == "measured" and rows.seen[~rows.bought].any():
+        checked = {*earlier, *(each.name for each in (*predictors, *tiers))}
+        if unlike := unlike_columns(rows, rest.drop(checked, strict=False)):
+            section["notes"].append(wording.unlike(unlike))
     if finding.response and finding.response.estimate is not None:
         section |= _coefficients(finding.response, list(features), tier_names)
         section["offer_shares"] = shares_by_cell(finding, drivers, rows.cell)

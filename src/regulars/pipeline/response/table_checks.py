@@ -25,13 +25,17 @@ def earlier_columns(table: pl.DataFrame) -> list[pl.Series]:
 
 
 def unlike_columns(rows: Rows, table: pl.DataFrame) -> list[str]:
-    """The columns on which the arms differ. Only the user knows whether the offer caused that,
-    unless all non-buyers have one value, as with the money spent."""
+    """The columns on which the arms differ. Only the user knows whether the offer caused that.
+
+    The money spent, which is the same for all non-buyers, and the arm's own name are passed over.
+    """
     non_buyers = pl.Series(~rows.bought)
     return [
         values.name
         for values in _comparable(table)[:_MOST_UNNAMED]
-        if values.filter(non_buyers).n_unique() > 1 and compare_arms(rows, features_of([values]))[1]
+        if values.filter(non_buyers).n_unique() > 1
+        and compare_arms(rows, features_of([values]))[1]
+        and not fixed_by(rows, [values])
     ]
 
 

@@ -141,8 +141,8 @@ def sentences(finding: Finding, section: Section) -> Section:
 def unlike(columns: Sequence[str]) -> str:
     named = listing(f'"{name}"' for name in columns[:3])
     return (
-        f"But the groups differ in {named}: if that dates from before the offer, they were not "
-        "random. Name such columns with --balance-on."
+        f"The groups differ in {named}. If that dates from before the offer, they were not random: "
+        "name such columns with --balance-on."
     )
 
 

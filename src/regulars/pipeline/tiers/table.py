@@ -81,6 +81,7 @@ def tier_table(
     section = {"ladder": ladder, **section, "fitted_customers": len(customers)}
     section["features"]["left_out"] = usable.left_out
     notes = wording.on_table(asked.outcome, outcome, usable.left_out)
+    notes += wording.on_empty({name: table[name].null_count() for name in model.rule.measures})
     return Stage(wording.explained(section, notes), model, _columns(model, table))
 
 

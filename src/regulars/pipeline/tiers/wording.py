@@ -85,6 +85,14 @@ def on_table(name: str, outcome: Outcome, left_out: dict[str, str]) -> list[str]
     return notes
 
 
+def on_empty(rows_by_measure: dict[str, int]) -> list[str]:
+    return [
+        f'"{name}" is empty in {count(rows, "row")}, where it counts toward no tier.'
+        for name, rows in rows_by_measure.items()
+        if rows
+    ]
+
+
 def explained(section: Section, notes: list[str]) -> Section:
     said = {"answer": _answer(section), "trust": _trust(section), "next": _next(section)}
     return said | {"notes": _notes(section) + notes} | section
