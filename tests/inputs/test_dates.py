@@ -74,9 +74,7 @@ def test_dates_are_read_rightly_or_asked_about(dates, spelling):
     assert read == [str(day) for day in dates]
 
 
-@pytest.mark.parametrize(
-    "stray", ["1970-01-01", "1900-01-01", "2004-01-05", "2205-01-05", "2026-01-05"]
-)
+@pytest.mark.parametrize("stray", ["1970-01-01", "1900-01-01", "2004-01-05", "2205-01-05"])
 def test_a_stray_date_is_neither_the_start_nor_the_end(stray):
     read = load(orders(*trading(30), stray))
     assert (read.account["first_day"], read.account["today"]) == ("2024-01-01", "2024-01-30")
@@ -96,6 +94,18 @@ def test_many_placeholder_dates_stop_the_run():
 def test_a_long_silence_is_pointed_out():
     notes = load(orders("2021-06-01", *trading(30))).account["notes"]
     assert any("between 2021-06-01 and 2024-01-01" in note for note in notes)
+
+
+def test_a_few_orders_after_a_long_silence_are_asked_about():
+    message = refusal(orders(*trading(200), "2024-12-01", "2024-12-02"))
+    assert '(row 201: "2024-12-01")' in message
+    assert "--until 2024-07-18 or --until 2024-12-02" in message
+
+
+def test_a_quiet_spell_a_closure_and_a_slow_start_lose_no_order():
+    reopened = [str(date(2025, 9, 1) + timedelta(i)) for i in range(8)]
+    for more in (["2024-09-30"], reopened, ["2022-02-01", "2023-04-01"]):
+        assert days(*trading(200), *more) == [*trading(200), *more]
 
 
 def test_until_keeps_a_late_order_and_sets_today():

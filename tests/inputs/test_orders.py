@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from regulars.errors import InputError
 from tests.inputs.reading import bought, csv, load, refusal
 
 DAY = "2025-01-01"
@@ -20,9 +21,16 @@ DAY = "2025-01-01"
         ("n,each", "3,2.5", {"amount_column": "each", "quantity_column": "n"}, 7.5),
         ("qty,price,discount", "2,10,5", {}, 15),
         ("qty,price,discount", "2,10,25%", {}, 15),
-        ("qty,price,discount", "2,10,0.25", {}, 15),
+        ("qty,price,discount", "2,10,0.25", {"discounts": "share"}, 15),
+        ("qty,price,discount", "2,10,25", {"discounts": "share"}, 15),
+        ("qty,price,discount", "2,10,0.25", {"discounts": "money"}, 19.75),
+        ("qty,price,discount amount", "2,10,0.25", {}, 19.75),
         ("qty,price,Discount %", "2,10,25", {}, 15),
         ("subtotal,tax,shipping,total", "20,4,5,29", {}, 20),
+        ("Order Total Amount,Order Total Tax Amount,Order Shipping Amount", "29,4,5", {}, 20),
+        ("total,GST,PST,duty", "26,1,2,3", {}, 20),
+        ("total,tax,shipping,shipping_tax", "30,4,5,1", {}, 20),
+        ("total,total_tax,shipping,shipping_tax", "30,5,5,1", {}, 20),
         ("amount,tax", "20,4", {}, 20),
         ("Total incl. VAT,VAT", "24,4", {}, 20),
         ("total,VAT %", "250,25", {}, 200),
@@ -38,6 +46,18 @@ DAY = "2025-01-01"
 def test_the_amount_comes_from_the_usual_columns(write, columns, cells, options, amount):
     orders = write(csv(f"customer,date,{columns}", f"a,{DAY},{cells}"))
     assert bought(orders, **options) == [("a", DAY, amount)]
+
+
+def test_a_discount_below_one_is_never_guessed_to_be_a_share(write):
+    def reading(columns):
+        return load(write(csv(f"customer,date,{columns},discount", f"a,{DAY},2,40,0.5")))
+
+    with pytest.raises(InputError, match="--discounts money or --discounts share"):
+        reading("qty,price")
+    assert reading("qty,amount").shop.purchases.discount.tolist() == [0.5]
+    unclear = reading("qty,sales")
+    assert (unclear.account["spend"], unclear.shop.purchases.discount) == (40, None)
+    assert "--discounts" in unclear.account["notes"][1]
 
 
 def test_the_account_names_the_chosen_columns(write):
@@ -78,6 +98,7 @@ def test_ids_are_text_without_what_programs_add(write):
     ]
     read = load(write(csv("customer,date", *(f"{who},{DAY}" for who in ids))))
     assert read.shop.ids.to_list() == ["007", "7", "=1+1", "Bo", "al@x.com", "bo"]
+    assert any("no customer in 2 rows" in note for note in read.account["notes"])
     assert any("with and without leading zeros" in note for note in read.account["notes"])
 
 
@@ -125,6 +146,9 @@ def test_cents_that_cancel_leave_no_purchase(write):
     [
         ("status", "Complete", "CANCELED"),
         ("status", "paid", "Cancelled by customer"),
+        ("status", "not cancelled", "Order Cancelled"),
+        ("status", "Payment received", "PAYMENT DECLINED"),
+        ("status", "partial refund", "Refunded in full"),
         ("status", "wc-completed", "wc-failed"),
         ("status", "partially refunded", "Refunded"),
         ("order_status,payment_status", "sent,paid", "cancelled,paid"),
@@ -180,9 +204,78 @@ def test_an_order_total_on_every_line_counts_once(write):
 
 def test_a_doubled_row_counts_once_unless_orders_have_lines(write):
     header, twice = "order_id,customer,date,amount", [f"1,a,{DAY},5"] * 2
-    assert bought(write(csv(header, *twice))) == [("a", DAY, 5)]
+    assert bought(write(csv(header, *twice, f"2,b,{DAY},7")))[0] == ("a", DAY, 5)
+    assert bought(write(csv(header, *twice, f"2,b,{DAY},5")))[0] == ("a", DAY, 10)
     assert bought(write(csv(header, *twice, f"2,b,{DAY},1", f"2,b,{DAY},2")))[0] == ("a", DAY, 10)
     assert bought(write(csv(header + ",product name", *twice))) == [("a", DAY, 10)]
+
+
+def test_two_equal_orders_on_one_day_both_count(write):
+    numbered = csv("order_id,customer,date,total", f"1,a,{DAY},5", f"2,a,{DAY},5")
+    assert bought(write(numbered)) == [("a", DAY, 10)]
+    assert bought(write(csv("customer,date,total", *[f"a,{DAY},5"] * 2))) == [("a", DAY, 10)]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "stands"),
+    [
+        ("failed", "paid", True),
+        ("pending payment", "completed", True),
+        ("paid", "cancelled", False),
+        ("paid", "refunded", False),
+        ("paid", "refund", False),
+    ],
+)
+@pytest.mark.parametrize("amount", ["amount", "total"])
+def test_two_entries_on_an_order_end_alike_in_any_order_or_file(write, one, other, stands, amount):
+    header, rest = f"order_id,customer,date,{amount},status", f"2,b,{DAY},5,paid"
+    expected = [("a", DAY, 20)] * stands + [("b", DAY, 5)]
+    for statuses in ((one, other), (other, one)):
+        rows = [f"1,a,{DAY},20,{status}" for status in statuses]
+        assert bought(write(csv(header, *rows, rest))) == expected
+        files = [write(csv(header, row, rest), f"{n}.csv") for n, row in enumerate(rows)]
+        assert bought(files) == expected
+
+
+@pytest.mark.parametrize(("status", "refund"), [("refunded", -20), ("paid", 20)])
+def test_a_refunded_order_stands_until_the_day_of_its_refund_row(write, status, refund):
+    rows = [
+        f"1,a,{DAY},30,paid",
+        f"2,a,2025-01-05,20,{status}",
+        f"2,a,2025-01-09,{refund},refunded",
+    ]
+    orders = write(csv("order_id,customer,date,amount,status", *rows))
+    assert bought(orders) == [("a", DAY, 30)]
+    assert bought(orders, until=date(2025, 1, 8)) == [("a", DAY, 30), ("a", "2025-01-05", 20)]
+
+
+@pytest.mark.parametrize(
+    ("refund", "left"), [("2025-01-09,-20", 30), ("2025-01-09,-5", 25), ("2025-01-02,-20", 10)]
+)
+def test_an_unlinked_refund_is_a_refunded_orders_only_if_later_and_enough(write, refund, left):
+    rows = [f"1,a,{DAY},30,paid", "2,a,2025-01-05,20,refunded", f"R1,a,{refund},paid"]
+    assert bought(write(csv("order_id,customer,date,amount,status", *rows))) == [("a", DAY, left)]
+
+
+def test_a_negative_row_marked_as_cancelled_lowers_a_sale_that_is_not(write):
+    rows = [f"a,{DAY},3,10,0", "a,2025-01-02,-2,10,1"]
+    rows += [f"b,{DAY},1,7,0", "b,2025-01-02,1,5,1", "b,2025-01-03,-1,5,1"]
+    orders = write(csv("customer,date,qty,price,cancelled", *rows))
+    assert bought(orders) == [("a", DAY, 10), ("b", DAY, 7)]
+
+
+def test_a_guest_order_is_not_given_to_whoever_has_its_number_in_another_store(write):
+    rows = [f"1,a,{DAY},20", f"1,,{DAY},3", "1,,2025-01-02,-1", "1,,2025-03-01,99"]
+    assert bought(write(csv("order_id,customer,date,amount", *rows))) == [("a", DAY, 22)]
+
+
+def test_lines_of_equal_amounts_count_though_only_another_file_shows_that_they_are_lines(write):
+    header = "order_id,customer,date,product,total"
+    files = [
+        write(csv(header, f"1,a,{DAY},P,10", f"1,a,{DAY},Q,10"), "1.csv"),
+        write(csv(header, f"2,b,{DAY},P,10", f"2,b,{DAY},Q,7"), "2.csv"),
+    ]
+    assert bought(files) == [("a", DAY, 20), ("b", DAY, 17)]
 
 
 def test_overlapping_exports_count_each_line_once(write):

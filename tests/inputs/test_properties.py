@@ -89,6 +89,16 @@ def test_rows_after_until_change_nothing(rows, later, min_gap):
     assert history(frame(rows + later), **options).equals(history(frame(rows), **options))
 
 
+@given(ledgers(0, 3), st.randoms(), st.sampled_from(["amount", "total"]))
+def test_row_order_changes_nothing_where_rows_share_orders(rows, random, amount):
+    statuses = ["paid", "paid", "failed", "cancelled", "refunded", "refund"]
+    rows = [(*row[:2], round(row[2] / 2), random.choice(statuses)) for row in rows]
+    rows = [("0", *ANCHOR[:3], "paid"), *((random.choice("12"), *row) for row in rows)]
+    columns = ["order_id", "customer", "date", amount, "status"]
+    one, other = (pl.DataFrame(these, columns, orient="row") for these in (rows, rows[::-1]))
+    assert bought(one) == bought(other)
+
+
 @pytest.fixture(scope="module")
 def tables():
     return simulate_shop(ShopDesign(size=300)).tables

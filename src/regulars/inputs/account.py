@@ -7,6 +7,7 @@ import polars as pl
 
 from regulars.errors import InputError, NotEnoughData
 from regulars.inputs.names import quoted
+from regulars.inputs.order_columns import CHARGES
 from regulars.inputs.platforms import Platform
 from regulars.inputs.rows import Rows
 from regulars.inputs.tally import Tally
@@ -148,7 +149,7 @@ def _columns_sentence(tally: ShopTally) -> str:
     columns = {role: quoted([name]) for role, name in tally.orders.columns.items()}
     if "price" in columns:
         columns["amount"] = f"{columns['quantity']} × {columns['price']}"
-    taken_off = ["tax", "tax_rate", "shipping", "duty", "refund", "credit"]
+    taken_off = ["tax_rate", *CHARGES, "refund", "credit"]
     taken_off += ["discount", "discount_share"] if "price" in columns else []
     if less := [columns[role] for role in taken_off if role in columns]:
         columns["amount"] = f"{columns.get('amount')} less {listing(less)}"

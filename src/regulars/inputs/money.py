@@ -2,18 +2,18 @@
 
 import polars as pl
 
+from regulars.errors import InputError
 from regulars.inputs import cells, labels
 from regulars.inputs.currencies import mark_currencies
 from regulars.inputs.names import quoted, simple
 from regulars.inputs.numbers import MISSING
-from regulars.inputs.order_columns import KINDS
+from regulars.inputs.order_columns import CHARGES, KINDS
 from regulars.inputs.rows import KEPT, Rows
 from regulars.options.reading import ReadingOptions
 
 _SHARES = [role for role, kind in KINDS.items() if kind == "share"]
 _NUMBERS = [role for role, kind in KINDS.items() if kind in ("number", "share")]
-_ADDED = ("tax", "shipping", "duty")
-_IN_WORDS = {"refund": "refunded", "discount": "coupon", "tax": None, "shipping": None}
+_IN_WORDS = {"refund": "refunded", "discount": "coupon", **dict.fromkeys(CHARGES)}
 """What a column is about if it holds no money after all, such as "refund: yes"."""
 
 
@@ -82,7 +82,7 @@ def reject_unreadable(rows: Rows, per_order: pl.Expr, excused: pl.Expr) -> None:
             cells.reject_numbers(rows, role, needed.get(role, False), remedy)
 
 
-def net_amounts(rows: Rows, is_refund: pl.Expr) -> None:
+def net_amounts(rows: Rows, options: ReadingOptions) -> None:
     """Leave the row's worth in `amount`, negative for a refund, and money in `discount`."""
     if rows.has("coupon"):
         none = labels.says_no(rows.frame["coupon"], "none", "na", "n/a", "nan", "null", "")
@@ -90,17 +90,15 @@ def net_amounts(rows: Rows, is_refund: pl.Expr) -> None:
         first = pl.when(KEPT & used).then(pl.struct("customer", "order")).is_first_distinct()
         rows.set(coupon=used & (pl.col("order").is_null() | first) if rows.has("order") else used)
     if not has_amounts(rows):
-        rows.leave_out("refund", is_refund)
         return
+    _settle_discounts(rows, options)
     _take_off_discounts(rows)
     amount = rows.get("amount", 0)
-    if added := [rows.get(role, 0).abs() for role in _ADDED if rows.has(role)]:
+    if added := [rows.get(role, 0).abs() for role in CHARGES if rows.has(role)]:
         amount = amount.sign() * (amount.abs() - pl.sum_horizontal(added)).clip(0)
     if rows.has("tax_rate"):
         rate = rows.get("tax_rate", 0).abs()
         amount /= 1 + pl.when(rate < 1).then(rate).otherwise(rate / 100)
-    if rows.any(is_refund):
-        amount = pl.when(is_refund).then(-amount.abs()).otherwise(amount)
     rows.set(amount=amount - rows.get("credit", 0).abs() if rows.has("credit") else amount)
 
 
@@ -113,12 +111,9 @@ def _take_off_discounts(rows: Rows) -> None:
             rows.set(amount=pl.coalesce(rows.get("amount"), listed))
         return
     given, stated = rows.get("discount", 0).abs(), rows.get("discount_share", 0).abs()
-    if shares := rows.ruling("discounts are shares", lambda: _discounts_are_shares(rows, listed)):
-        rows.note("Every discount is below 1, so each was read as a share of the price.")
     if rows.ruling("shares in percent", lambda: rows.any(stated > 1)):
         stated /= 100
-    is_share = rows.get("in_percent", False) | shares
-    share = pl.when(given == 0).then(stated).when(is_share).then(given)
+    share = pl.when(given == 0).then(stated).when(rows.get("in_percent", False)).then(given)
     paid = rows.get("amount").cast(pl.Float64)
     off_list = pl.coalesce(listed.abs() * share, given).clip(upper_bound=listed.abs())
     off_paid = pl.coalesce(pl.when(share < 1).then(paid.abs() * share / (1 - share)), given)
@@ -128,12 +123,30 @@ def _take_off_discounts(rows: Rows) -> None:
     )
 
 
-def _discounts_are_shares(rows: Rows, listed: pl.Expr) -> bool:
-    """Outside the plain columns, a discount that never reaches 1 on sizeable orders is a share."""
+def _settle_discounts(rows: Rows, options: ReadingOptions) -> None:
+    """A discount of 0.25 may be a quarter of a dollar or of the price. This is never guessed."""
+    if not rows.has("discount") or options.discounts == "money":
+        return
+    if options.discounts == "share":
+        rows.set(discount_share=pl.coalesce("discount", rows.get("discount_share")))
+    elif rows.ruling("discounts are unclear", lambda: _discounts_are_unclear(rows)):
+        doubt = (
+            'every value in "discount" is below 1, so it could be money or a share of the price. '
+            "Say which: --discounts money or --discounts share."
+        )
+        if rows.has("price"):
+            raise InputError(f"{rows.name}: {doubt}")
+        rows.note(f"The discounts were not used, which leaves spend as it is: {doubt}")
+    else:
+        return
+    rows.frame = rows.frame.drop("discount")
+
+
+def _discounts_are_unclear(rows: Rows) -> bool:
+    """Beside the plain column `amount`, or under a name such as "Discount Amount", it is money."""
     for columns in rows.columns:
         discount, amount = (simple(columns.get(role, "")) for role in ("discount", "amount"))
         if discount != "discount" or amount == "amount":
             return False
     bare = pl.col("discount").abs() * ~rows.get("in_percent", False)
-    worth = pl.coalesce(rows.get("amount"), listed).filter(bare > 0).median()
-    return not rows.any(bare >= 1) and bool(rows.kept(worth >= 10).item())
+    return rows.any(bare > 0) and not rows.any(bare >= 1)

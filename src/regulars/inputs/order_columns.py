@@ -11,6 +11,9 @@ from regulars.inputs.names import Ranks, candidates, fits, named, quoted, simple
 from regulars.inputs.platforms import PLATFORMS, Platform, recognise
 from regulars.options.reading import ReadingOptions
 
+CHARGES = ("tax", "further_tax", "shipping", "duty")
+"""Parts of a total that are not spend."""
+
 KINDS: dict[str, Kind] = {
     "customer": "label",
     "account": "label",  # stands in for an empty customer
@@ -18,9 +21,7 @@ KINDS: dict[str, Kind] = {
     "amount": "number",
     "quantity": "number",
     "price": "number",  # of one unit, where there is no amount
-    "tax": "number",  # these three are part of the amount, and are taken off
-    "shipping": "number",
-    "duty": "number",
+    **dict.fromkeys(CHARGES, "number"),
     "tax_rate": "share",
     "discount": "share",  # money, or a share if written with %
     "discount_share": "share",
@@ -64,7 +65,12 @@ _LIKE_MONEY = (
 _AMOUNT: Ranks = (f"{_NET}|{_GROSS}|{_SUBTOTAL}", _PRICE, _LIKE_MONEY)
 _ADDED: dict[str, Ranks] = {
     "tax_rate": ("(tax|vat|gst)(rate|pct|percent)",),
-    "tax": (r"(order|total|sales)?(tax|taxes|vat|gst|mwst)(amount|total|\d+)?",),
+    "tax": (
+        "(order)?(total(tax|taxes|vat)(amount)?|(tax|vat)total)",
+        "(order|total|sales)?(tax|taxes|vat|c?gst|hst|mwst)(amount|total|1)?",
+    ),
+    "further_tax": ("(pst|qst|sgst|tax2|shippingtax)(amount|total)?",),
+    "duty": ("duty|duties",),
     "shipping": (
         "(order|total)?(shipping(andhandling)?|postage|freight)(amount|total|cost|fee|price|charge)?s?"
         "|delivery(cost|fee|charge)s?|versand(kosten)?",
@@ -129,7 +135,7 @@ def layout_of(file: str, header: Sequence[str], options: ReadingOptions) -> Layo
     platform, columns = recognise(header)
     given = _given(file, header, options)
     if platform and given.get("amount", columns["amount"]) != columns["amount"]:
-        columns = {role: name for role, name in columns.items() if role not in (*_ADDED, "duty")}
+        columns = {role: name for role, name in columns.items() if role not in _ADDED}
     if "customer" in given:
         columns.pop("account", None)
     columns |= given
@@ -156,6 +162,8 @@ def layout_of(file: str, header: Sequence[str], options: ReadingOptions) -> Layo
             columns[_IN_PERCENT.get(role, role) if "%" in name else role] = name
     if "tax" in columns:
         columns.pop("tax_rate", None)
+    if fits(columns.get("tax", ""), _ADDED["tax"][:1]):  # the total of all taxes
+        columns.pop("further_tax", None)
     # A column that the user names as the amount is taken as it is, unless its name says "per unit".
     per_unit = re.fullmatch(_UNIT_PRICE if "amount" in given else _PRICE, amount)
     if amount and "quantity" in columns and (per_unit or "quantity" in given):

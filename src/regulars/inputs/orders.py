@@ -49,7 +49,7 @@ def read_orders(source: Source, options: ReadingOptions, rulings: Rulings, keep:
     _share_within_orders(rows, "date")
     period = settle_period(rows, options)
     ids = _number_customers(rows, guessed=options.customer_column is None)
-    refunds.mark_cancellations(rows, layouts, money.further_line(rows, per_order))
+    failed = refunds.mark_cancellations(rows, layouts, money.further_line(rows, per_order))
 
     rows.leave_out("no customer", pl.col("customer").is_null())
     rows.unjudged = rows.frame["reason"].count() - rows.unreadable
@@ -65,12 +65,14 @@ def read_orders(source: Source, options: ReadingOptions, rulings: Rulings, keep:
     money.reject_unreadable(rows, per_order, excused=void)
     rows.check()
 
+    rows.leave_out("cancelled or failed", failed & void)  # so that none hides the paid attempt
+    refunds.mark_refunds(rows, layouts)
     count_orders_once(rows, per_order)
     if not any(layout.itemised for layout in layouts):
         leave_out_doubled_rows(rows)
     rows.leave_out("cancelled or failed", void)
     currency = settle_currency(rows, options.currency)
-    money.net_amounts(rows, refunds.is_refund(rows))
+    money.net_amounts(rows, options)
     refunds.take_off_refunds(rows, layouts)
     return Orders(rows, ids, period.today, period.cut_short, currency, layouts)
 
@@ -107,8 +109,8 @@ def _load(
     return load_rows("orders", sheets, columns, KINDS | groups, rulings, whole_dates), layouts
 
 
-def _share_within_orders(rows: Rows, role: str) -> None:
-    """Fill an empty cell from the order's other rows, if these agree."""
+def _share_within_orders(rows: Rows, role: str, where: pl.Expr | bool = True) -> None:
+    """Fill an empty cell that meets `where` from the order's other rows, if these agree."""
     empty = pl.col(role).is_null() & rows.get(f"{role}:text").is_null()
     if not rows.has("order") or not rows.any(empty):
         return
@@ -117,16 +119,25 @@ def _share_within_orders(rows: Rows, role: str) -> None:
     agreed = known.join(wanting, "order", "semi").unique().unique("order", keep="none").collect()
     if agreed.height:
         shared = pl.col("order").replace_strict(agreed["order"], agreed[role], default=None)
-        rows.set(**{role: pl.when(empty).then(shared).otherwise(role)})
+        rows.set(**{role: pl.when(empty & where).then(shared).otherwise(role)})
 
 
 def _number_customers(rows: Rows, guessed: bool) -> pl.Series:
     if rows.has("account"):
         rows.set(customer=pl.coalesce(pl.col("customer", "account").cast(pl.String)))
-    ids, numbers = number_ids(rows.frame["customer"])
+    written = rows.frame["customer"]
+    ids, numbers = number_ids(written)
+    if numbers.null_count() > written.null_count():
+        words = rows.frame.filter(KEPT & numbers.is_null())["customer"].count()
+        rows.note(
+            'A word such as "guest" or "NA" was taken to mean no customer in', words, "row", "."
+        )
     rows.set(customer=numbers)
     _blank_guest_number(rows, ids)
-    _share_within_orders(rows, "customer")
+    # Two stores may use one number, so a guest's sale on another day is another order.
+    same_day = pl.col("customer").count().over("order", "date") > 0
+    no_sale = (pl.coalesce(rows.get("amount"), rows.get("price"), 1) <= 0) | refunds.is_refund(rows)
+    _share_within_orders(rows, "customer", same_day | no_sale)
     if rows.rulings.part:
         return ids
     bare_id = {simple(columns["customer"]) for columns in rows.columns} == {"id"}

@@ -2,11 +2,12 @@
 
 import polars as pl
 
+from regulars.inputs.order_columns import CHARGES
 from regulars.inputs.rows import KEPT, Rows
 
 _REASON = "repeat of an order"
 _ORDER = ("customer", "order", "date")
-_WHOLE_ORDER = ("amount", "tax", "shipping", "duty", "discount", "refund", "credit", "converted")
+_WHOLE_ORDER = ("amount", *CHARGES, "discount", "refund", "credit", "converted")
 
 
 def count_orders_once(rows: Rows, per_order: pl.Expr) -> None:
@@ -26,13 +27,10 @@ def count_orders_once(rows: Rows, per_order: pl.Expr) -> None:
     if rows.has("amount"):
         one_figure = pl.col("amount").filter("whole").n_unique().over("file", *_ORDER) <= 1
         of_lines = rows.ruling(
-            "files of lines", lambda: shared.filter(~one_figure)["file"].unique().to_list()
+            "files of lines", lambda: _with_same_columns(rows, shared.filter(~one_figure)["file"])
         )
         shared = shared.with_columns(pl.col("whole") & one_figure & ~pl.col("file").is_in(of_lines))
-    # A later export knows of more refunds and cancellations, so its copy of an order is kept.
-    shared = shared.with_columns(
-        is_cancelled=rows.get("cancel_date").is_not_null(), given_back=rows.get("refund", 0).abs()
-    ).sort("is_cancelled", "given_back", "last", "file", descending=True, maintain_order=True)
+    shared = _best_informed_first(rows, shared, "last", "file")
     if several:
         copies = _copies(rows, shared)
         rows.leave_out(_REASON, _at(shared["at"].filter(copies)))
@@ -46,16 +44,46 @@ def count_orders_once(rows: Rows, per_order: pl.Expr) -> None:
 
 
 def leave_out_doubled_rows(rows: Rows) -> None:
-    """Where no order has rows of different amounts, a row is an order and an equal one its copy."""
+    """Where a row is a whole order, an equal one is its copy.
+
+    Rows are lines instead if some order has two amounts, or if everything has the same price.
+    """
     if not (rows.has("order") and rows.has("amount")):
         return
-    priced = rows.frame.with_row_index("at").select("at", *_ORDER, "amount", "reason")
-    shared = priced.filter(KEPT & pl.col("order").is_not_null() & (pl.col("amount") != 0))
-    shared = shared.filter(pl.col("order").is_duplicated())
-    lines = shared.unique([*_ORDER, "amount"], keep="first")
-    sales = lines.filter(pl.col("amount") > 0).select(_ORDER)
-    if not rows.ruling("orders have lines", lambda: sales.is_duplicated().any()):
-        rows.leave_out(_REASON, _at(shared.join(lines, "at", "anti")["at"]))
+    amount = pl.col("amount")
+    priced = rows.frame.with_row_index("at").filter(KEPT & pl.col("order").is_not_null())
+    shared = priced.filter(amount != 0, pl.col("order").is_duplicated())
+    lines = _best_informed_first(rows, shared).unique([*_ORDER, "amount"], keep="first")
+
+    def have_lines() -> bool:
+        prices = priced["amount"].filter(priced["amount"] > 0)
+        two_amounts = lines.filter(amount > 0).select(_ORDER).is_duplicated().any()
+        return two_amounts or prices.min() == prices.max()
+
+    if not rows.ruling("orders have lines", have_lines):
+        copies = rows.leave_out(_REASON, _at(shared.join(lines, "at", "anti")["at"]))
+        rows.note(
+            "The order id, day and amount of an earlier row are repeated in",
+            int(copies.sum()),
+            "row",
+            ", taken as copies. If they are separate items, add an item_id or quantity column.",
+        )
+
+
+def _best_informed_first(rows: Rows, shared: pl.DataFrame, *then: str) -> pl.DataFrame:
+    """Of an order's copies, the one that knows of a cancellation or refund is the latest."""
+    knows = {
+        "is_cancelled": rows.get("cancel_date").is_not_null(),
+        "is_refunded": rows.get("refunded", False),
+        "given_back": rows.get("refund", 0).abs(),
+    }
+    return shared.with_columns(**knows).sort(*knows, *then, descending=True, maintain_order=True)
+
+
+def _with_same_columns(rows: Rows, files: pl.Series) -> list[int]:
+    """The files that were exported in the same way as any of `files`."""
+    known = [rows.columns[file] for file in files.unique()]
+    return [file for file, columns in enumerate(rows.columns) if columns in known]
 
 
 def _copies(rows: Rows, shared: pl.DataFrame) -> pl.Series:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from regulars.arrays import Ints
+from regulars.arrays import Bools, Ints
 from regulars.errors import InputError
 from regulars.inputs import cells, limits
 from regulars.inputs.loading import load_rows
@@ -29,6 +29,8 @@ class Period:
     """Some orders are later than `today`."""
     silence: tuple[int, int] | None = None
     """The days on either side of the longest stretch with no order, if it is over a year."""
+    doubtful: tuple[int, int] | None = None
+    """The days on either side of a silence after which the last few orders may be mistyped."""
 
 
 def settle_period(rows: Rows, options: ReadingOptions, weight: pl.Expr = _EACH_ONCE) -> Period:
@@ -37,6 +39,14 @@ def settle_period(rows: Rows, options: ReadingOptions, weight: pl.Expr = _EACH_O
     if options.until and not limits.FIRST_DAY <= options.until <= limits.LAST_DAY:
         raise InputError(f"--until must lie between {limits.FIRST_DAY} and {limits.LAST_DAY}.")
     period = rows.ruling("period", lambda: _period(rows.frame, weight, until))
+    if period.doubtful:
+        end, late = period.doubtful
+        file, row = rows.frame.filter(pl.col("date") == late).select("file", "row").row(0)
+        raise InputError(
+            f"{rows.sheets[file].name}: after {late - end:,} days with no order come a few more "
+            f'(row {row}: "{date_of(late)}"), which may be mistyped. Say which day is today: '
+            f"--until {date_of(end)} or --until {date_of(period.last)}."
+        )
     if until is not None:
         rows.leave_out("after --until", pl.col("date") > until)
     if period.today > period.last + 60:
@@ -67,33 +77,51 @@ def _period(frame: pl.DataFrame, weight: pl.Expr, until: int | None) -> Period:
     dated = frame.lazy().group_by("date").agg(rows=weight).drop_nulls().collect()
     first, last = day_of(limits.FIRST_DAY), until or day_of(limits.LAST_DAY)
     counts = np.bincount(dated["date"].to_numpy().clip(0, last + 1), dated["rows"], last + 2)
+    counts = counts.astype(np.int64)
     cut_short = until is not None and bool(counts[-1])
     days = first + np.flatnonzero(counts[first:-1])
     if not len(days):
         return Period(first, last, last, cut_short)
-    days = days[_believable(days, counts[days].astype(np.int64), open_ended=until is None)]
+    days = days[_believable(days, counts[days], open_ended=until is None)]
     gaps, silence = np.diff(days), None
     if gaps.max(initial=0) > max(_YEAR, 5 * np.median(gaps) if len(gaps) else 0):
         silence = int(days[gaps.argmax()]), int(days[gaps.argmax() + 1])
-    return Period(int(days[0]), int(days[-1]), until or int(days[-1]), cut_short, silence)
+    doubtful = None if until else _doubtful_end(days, counts[days])
+    return Period(int(days[0]), int(days[-1]), until or int(days[-1]), cut_short, silence, doubtful)
 
 
 def _believable(days: Ints, rows: Ints, open_ended: bool) -> slice:
     """Those of the sorted distinct days that are not strays, given the rows on each.
 
-    A stray is one of very few rows that lie over five years from the rest. Since the last day
-    becomes today, less is enough at an open end: 20 times the longest silence among the last 100
-    trading days, and at least 90 days, or a year if the shop has traded on fewer.
+    A stray is one of very few rows that lie over five years from the rest. So is a first day that
+    far off, however many rows it has: it stands in for unknown dates.
     """
-    total = int(rows.sum())
-    few = min(max(limits.handful(total), total // 1000), max(1, total // 5)) if total >= 4 else 0
-    gaps, before = np.diff(days), np.cumsum(rows)[:-1]
-    placeholder = (np.arange(len(gaps)) == 0) & (len(days) >= 10)
-    early = np.flatnonzero((gaps > 5 * _YEAR) & ((before <= few) | placeholder))
+    far = np.diff(days) > 5 * _YEAR
+    few_before, few_after = _few_beyond(rows)
+    few_before[:1] |= len(days) >= 10
+    early, late = np.flatnonzero(far & few_before), np.flatnonzero(far & few_after & open_ended)
     start = early[-1] + 1 if len(early) else 0
-    gaps, tail = gaps[start:], total - before[start:] <= few
-    usual = gaps[~tail][-100:]
-    least = 90 if len(usual) == 100 else _YEAR if len(usual) >= 10 else 5 * _YEAR
-    silence = min(5 * _YEAR, max(least, 20 * usual.max(initial=0)))
-    late = np.flatnonzero((gaps > silence) & tail & open_ended)
-    return slice(start, start + late[0] + 1 if len(late) else None)
+    late = late[late >= start]
+    return slice(start, late[0] + 1 if len(late) else None)
+
+
+def _doubtful_end(days: Ints, rows: Ints) -> tuple[int, int] | None:
+    """A silence with very few rows after it, whose last day would become today.
+
+    It must be 20 times the longest among the 100 trading days before, and at least 90 days, or a
+    year if the shop has traded on fewer.
+    """
+    gaps, (_, few_after) = np.diff(days), _few_beyond(rows)
+    usual = gaps[~few_after][-100:]
+    if len(usual) < 10:
+        return None
+    least = max(90 if len(usual) == 100 else _YEAR, 20 * usual.max())
+    late = np.flatnonzero((gaps > least) & few_after)
+    return (int(days[late[0]]), int(days[late[0] + 1])) if len(late) else None
+
+
+def _few_beyond(rows: Ints) -> tuple[Bools, Bools]:
+    """For each gap between days, whether very few rows lie before it, and whether after it."""
+    total, before = int(rows.sum()), np.cumsum(rows)[:-1]
+    few = min(max(limits.handful(total), total // 1000), max(1, total // 5)) if total >= 4 else 0
+    return before <= few, total - before <= few

@@ -30,8 +30,6 @@ def open_text(path: Path, name: str, familiar: Familiar, encoding: str) -> Sheet
     else:
         start = content[:_TOP_BYTES]
     text = codecs.getincrementaldecoder("utf-8-sig")().decode(start)
-    if "\0" in text[:40] or 4 * text.count("\0") > len(text):
-        raise InputError(f"{name}: is not UTF-8 text. Save it as CSV UTF-8, or give --encoding.")
     tops = {separator: _top(text, separator) for separator in _SEPARATORS}
     separator = max(tops, key=lambda separator: _fit(tops[separator], separator, familiar))
     if not any(tops[separator]) and len(start) == _TOP_BYTES:

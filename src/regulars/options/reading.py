@@ -51,6 +51,9 @@ class ReadingOptions(SpellingOptions):
     quantity_column: str | None = option(
         None, "The orders' quantity column, where the amount is a unit price.", metavar="COL"
     )
+    discounts: Literal["money", "share"] | None = option(
+        None, "What the orders' discount column holds, where 0.25 could be either."
+    )
     currency: str | None = option(
         None, "Keep only the orders in this currency, where there are several.", metavar="CODE"
     )
