@@ -149,6 +149,8 @@ def test_cents_that_cancel_leave_no_purchase(write):
         ("status", "not cancelled", "Order Cancelled"),
         ("status", "Payment received", "PAYMENT DECLINED"),
         ("status", "partial refund", "Refunded in full"),
+        ("state", "complete", "canceled"),
+        ("transaction_type", "Sale", "Cancelled"),
         ("status", "wc-completed", "wc-failed"),
         ("status", "partially refunded", "Refunded"),
         ("order_status,payment_status", "sent,paid", "cancelled,paid"),
@@ -169,7 +171,12 @@ def test_an_order_marked_as_undone_is_no_purchase(write, columns, good, bad, amo
 
 @pytest.mark.parametrize(
     ("column", "sale", "refund"),
-    [("type", "sale", "Refund"), ("is_return", "0", "1"), ("quantity", "1", "-1")],
+    [
+        ("type", "sale", "Refund"),
+        ("type", "sold", "Returned"),
+        ("is_return", "0", "1"),
+        ("quantity", "1", "-1"),
+    ],
 )
 def test_a_refund_written_without_a_minus_is_no_purchase(write, column, sale, refund):
     rows = [f"a,{DAY},20,{sale}", f"a,2025-01-02,5,{refund}"]

@@ -21,6 +21,11 @@ def has_amounts(rows: Rows) -> bool:
     return rows.has("amount") or rows.has("price")
 
 
+def figure(rows: Rows) -> pl.Expr:
+    """The row's amount or unit price as written, and 1 if it has neither: good for its sign."""
+    return pl.coalesce(rows.get("amount"), rows.get("price"), 1)
+
+
 def read_money(rows: Rows, options: ReadingOptions) -> None:
     """Read the numbers, after taking note of the currencies and percent signs among them."""
     _set_words_aside(rows)

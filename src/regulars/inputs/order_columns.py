@@ -87,7 +87,7 @@ _OPTIONAL: dict[str, Ranks] = {
     "refund": ("(order|total)?refund(s|ed)?(amount|total)?|amountrefunded",),
     "refund_date": ("refund(ed)?(date|at|on)",),
     "cancel_date": ("cancell?(ed|ation)?(date|at|on)",),
-    "status": ("(order|transaction)status", "status"),
+    "status": ("(order|transaction)status", "status", "(order)?state"),
     "payment_status": ("(financial|payment)status",),
     "cancelled": ("(is)?(cancell?ed|void(ed)?)",),
     "refunded": ("isrefunded|(is)?returned",),

@@ -136,7 +136,7 @@ def _number_customers(rows: Rows, guessed: bool) -> pl.Series:
     _blank_guest_number(rows, ids)
     # Two stores may use one number, so a guest's sale on another day is another order.
     same_day = pl.col("customer").count().over("order", "date") > 0
-    no_sale = (pl.coalesce(rows.get("amount"), rows.get("price"), 1) <= 0) | refunds.is_refund(rows)
+    no_sale = (money.figure(rows) <= 0) | refunds.is_refund(rows)
     _share_within_orders(rows, "customer", same_day | no_sale)
     if rows.rulings.part:
         return ids

@@ -40,12 +40,12 @@ def settle_period(rows: Rows, options: ReadingOptions, weight: pl.Expr = _EACH_O
         raise InputError(f"--until must lie between {limits.FIRST_DAY} and {limits.LAST_DAY}.")
     period = rows.ruling("period", lambda: _period(rows.frame, weight, until))
     if period.doubtful:
-        end, late = period.doubtful
+        quiet, late = period.doubtful
         file, row = rows.frame.filter(pl.col("date") == late).select("file", "row").row(0)
         raise InputError(
-            f"{rows.sheets[file].name}: after {late - end:,} days with no order come a few more "
+            f"{rows.sheets[file].name}: after {late - quiet:,} days with no order come a few more "
             f'(row {row}: "{date_of(late)}"), which may be mistyped. Say which day is today: '
-            f"--until {date_of(end)} or --until {date_of(period.last)}."
+            f"--until {date_of(quiet)} or --until {date_of(period.last)}."
         )
     if until is not None:
         rows.leave_out("after --until", pl.col("date") > until)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from regulars.inputs.labels import is_one_of, says_no, says_yes
+from regulars.inputs.money import figure
 from regulars.inputs.order_columns import Layout
 from regulars.inputs.rows import KEPT, Rows
 
@@ -35,8 +36,8 @@ def mark_cancellations(rows: Rows, layouts: list[Layout], further_line: pl.Expr)
         failed |= theirs & _says(rows, _STATUSES, platform.unpaid)
     if rows.has("captured"):
         failed |= says_no(rows.frame["captured"])
-    cancelled = _says(rows, _STATUSES, _CANCELLED) | _flagged(rows, "cancelled")
-    negative = (_figure(rows) < 0) | (rows.get("quantity", 0) < 0)
+    cancelled = _says(rows, (*_STATUSES, "type"), _CANCELLED) | _flagged(rows, "cancelled")
+    negative = (figure(rows) < 0) | (rows.get("quantity", 0) < 0)
     if rows.any(cancelled & negative):  # with no sale so marked, such a row is the cancellation
         rows.set(cancelled=cancelled)
         cancelled = pl.col("cancelled") & (KEPT & pl.col("cancelled") & ~negative).any().over(
@@ -53,7 +54,7 @@ def mark_cancellations(rows: Rows, layouts: list[Layout], further_line: pl.Expr)
 def is_refund(rows: Rows) -> pl.Expr:
     """Which rows say that they are refunds, whatever the sign of their amount."""
     said = _says(rows, ("type", "status"), _REFUND) | _flagged(rows, "is_refund")
-    return said | (rows.get("quantity", 0) < 0)
+    return said | _says(rows, ["type"], _REFUNDED) | (rows.get("quantity", 0) < 0)
 
 
 def mark_refunds(rows: Rows, layouts: list[Layout]) -> None:
@@ -104,10 +105,6 @@ def _says(rows: Rows, roles: Sequence[str], words: Sequence[str]) -> pl.Expr:
 
 def _flagged(rows: Rows, role: str) -> pl.Expr:
     return pl.lit(says_yes(rows.frame[role]) if rows.has(role) else False)
-
-
-def _figure(rows: Rows) -> pl.Expr:
-    return pl.coalesce(rows.get("amount"), rows.get("price"), 0)
 
 
 def _refunded_without_a_row(rows: Rows) -> pl.Expr:

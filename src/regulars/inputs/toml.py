@@ -24,6 +24,7 @@ _PLAIN_TYPES = {
     "array": "a list in [brackets]",
     "object": "a table",
 }
+_PLAIN_LIMITS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
 
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -76,8 +77,13 @@ def _explain(message: str, data: Any, kind: type) -> str:
         wanted = wanted.removeprefix("Expected ").partition(", got ")[0]
         if not problem.startswith("Expected "):
             return f"{where}: {wanted}" if where else wanted
+        wanted = re.sub(r"(?<=number) ([<>]=?) (\S+)", _plain_limit, wanted)
     remedy = f" {description}" if description else ""
     return f"{where} is {repr(data)[:80]}. It must be {wanted}.{remedy}"
+
+
+def _plain_limit(found: re.Match[str]) -> str:
+    return f", {_PLAIN_LIMITS[found[1]]} {float(found[2]):,.12f}".rstrip("0").rstrip(".")
 
 
 def _type_at(kind: inspect.Type, path: list[Any]) -> tuple[inspect.Type, str | None]:
