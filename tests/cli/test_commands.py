@@ -112,3 +112,9 @@ def test_simulate_writes_the_truth_beside_the_data(kind, tmp_path):
         assert pl.read_csv(tmp_path / "orders.csv")["customer_id"].n_unique() == 200
     else:
         assert pl.read_csv(tmp_path / "table.csv").height == 200
+
+
+def test_a_switch_in_the_file_can_be_turned_off(orders):
+    (orders.parent / "shop.toml").write_text("equal_halves = true\n")
+    invoke("forecast", orders, *TEXTBOOK, "--config", "shop.toml", "--no-equal-halves")
+    assert "equal_halves = false" in (orders.parent / "regulars-out/options.toml").read_text()

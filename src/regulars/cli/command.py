@@ -93,7 +93,9 @@ class Command:
     def _run(self, out: str, as_json: bool, **options: Any) -> None:
         arguments = [_single(options.pop(a.name.lower() + "_")) for a in self.arguments]
         # Leaving by an exception lets a half-written folder be cleared away.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+        for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+            if signal.getsignal(ending) == signal.SIG_DFL:  # nohup has a hang-up ignored
+                signal.signal(ending, lambda number, _: sys.exit(128 + number))
         try:
             with terminal.progress_bars():
                 folder = output_folder(out)
@@ -122,8 +124,8 @@ def _option(field: Field[Any], heading: str) -> tuple[str, Any, Any]:
     kind, name, about = alternatives(field)[0], flag(field.name), field.metadata["help"]
     option = partial(typer.Option, None, show_default=False, rich_help_panel=heading)
     if kind is bool:
-        names = f"{name}/--no-{name[2:]}" if field.default else name
-        return field.name, bool | None, option(names, help=about)
+        about += " Default: on." if field.default else ""
+        return field.name, bool | None, option(f"{name}/--no-{name[2:]}", help=about)
     metavar = field.metadata["metavar"] or _METAVARS.get(kind, "TEXT")
     if get_origin(kind) is Literal:
         metavar, about = "NAME", f"{about} One of: {', '.join(get_args(kind))}."

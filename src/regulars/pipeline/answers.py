@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import polars as pl
 
@@ -38,6 +38,7 @@ class ReadingRules:
     date_column: str | None = None
     amount_column: str | None = None
     quantity_column: str | None = None
+    discounts: Literal["money", "share"] | None = None
     keep: Names = ()
     first_day: date | None = None
     """Of the orders. Later orders should reach as far back."""
