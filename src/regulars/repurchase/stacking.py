@@ -124,7 +124,7 @@ def _stack(
     ]
     # Where a few customers make most of the error, the backtests say little.
     lumpiness = np.mean([(error @ error + 1) / (error.sum() ** 2 + 1) for error in errors] or [1])
-    buyers = np.mean([np.count_nonzero(seen) for seen in bought] or [0])
+    buyers = np.mean([int(np.count_nonzero(seen)) for seen in bought] or [0])
     shrinkage += float(_LUMPY_SHRINKAGE * lumpiness + (_FEW_BUYERS / (buyers + 1)) ** 2)
     curvature = shrinkage * np.eye(len(prior)) + 100  # the 100 holds their sum at 1
     pull = shrinkage * prior + 100

@@ -84,7 +84,9 @@ def errors_from(parameters: float, histories_ahead: float, *tests: Sequence[Miss
     )
     weekly = max((((seen - due) ** 2).sum() - due.sum()) / max(due @ due, 1e-9), 0)
     # A shop's swings last for months, so where weeks strayed, a total that was hit was luck.
-    model = max(np.mean(excess), weekly) + unseen**2
+    # The median keeps one campaign from passing for such swings; 0.455 is that of chi-squared.
+    usual = np.median((seen - due) ** 2 / (due**2 + 1)) / 0.455 - np.median(1 / (due + 1))
+    model = max(np.mean(excess), min(weekly, 2 * usual), 0) + unseen**2
     return Errors(parameters, float(np.sqrt(model)), float(np.sqrt(weekly)))
 
 
