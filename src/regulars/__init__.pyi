@@ -15,8 +15,8 @@ from regulars.pipeline.single import plan_experiment as plan_experiment
 from regulars.pipeline.single import plan_rewards as plan_rewards
 from regulars.repurchase import BGNBD as BGNBD
 from regulars.repurchase import MBGNBD as MBGNBD
-from regulars.repurchase import GGompertzNBD as GGompertzNBD
 from regulars.repurchase import GammaGamma as GammaGamma
+from regulars.repurchase import GGompertzNBD as GGompertzNBD
 from regulars.repurchase import ParetoNBD as ParetoNBD
 from regulars.rewards import LinearOptimum as LinearOptimum
 from regulars.rewards import Rule as Rule
