@@ -98,6 +98,15 @@ def test_a_model_of_a_stated_sample_scores_everyone(frames, tables):
     assert next(best) == next(best)
 
 
+def test_an_older_model_scores_newer_activity_as_it_does_locally(frames, tables):
+    until = tables["orders"]["date"].max() - timedelta(90)
+    older = regulars.forecast(tables["orders"], activity=tables["activity"], until=until)
+    on_spark, local = (
+        regulars.score(older, x["orders"], activity=x["activity"]) for x in (frames, tables)
+    )
+    assert_same_rows(on_spark.customers, local.customers)
+
+
 def test_overlapping_csv_exports_are_scored_into_partitioned_parquet(spark, tables, tmp_path):
     orders = tables["orders"].filter(pl.col("amount") > 0)
     day_first = orders.with_columns(pl.col("date").dt.to_string("%d/%m/%Y"))

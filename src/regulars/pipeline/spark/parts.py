@@ -14,6 +14,7 @@ from regulars.options.declare import Names
 from regulars.options.reading import InterestOptions
 from regulars.pipeline.answers import Answers
 from regulars.pipeline.engine import ShopJob
+from regulars.pipeline.forecast import ForecastModel
 from regulars.pipeline.history import shop_history
 from regulars.pipeline.output.model_file import opened
 from regulars.pipeline.output.result import Result
@@ -55,12 +56,15 @@ class Fitted:
     """The job's result on the sample, without its tables."""
     schemas: dict[str, pl.Schema]
     rulings: Rulings
+    forecast: ForecastModel | None = None
+    """As the job left it: scoring newer data brings the span of the activity log up to date."""
     saved: SavedModel | None = None
 
     def with_model(self, settings: Settings) -> "Fitted":
         """With the model to score by: the one just fitted, or the one that `score` was given."""
-        model = self.result.model or settings.values.get("saved_model")
-        return replace(self, saved=opened(model, SavedModel) if model else None)
+        if not (model := self.result.model or settings.values.get("saved_model")):
+            return self
+        return replace(self, saved=replace(opened(model, SavedModel), forecast=self.forecast))
 
 
 def fit(
@@ -71,9 +75,8 @@ def fit(
     answers = reader.read(tables, rulings, part=False)
     result = job(answers)
     schemas = {name: table.schema for name, table in result.tables.items()}
-    fitted = Fitted(
-        replace(result, settings=reader.settings, tables={}), schemas, answers.read.rulings
-    )
+    bare = replace(result, settings=reader.settings, tables={})
+    fitted = Fitted(bare, schemas, answers.read.rulings, answers.models.get("forecast"))
     return {"fitted": fitted, "offers": result.tables.get("offers", pl.DataFrame())}
 
 
