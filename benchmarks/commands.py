@@ -108,7 +108,7 @@ def sizes(given):
             ("simulate pareto-nbd", "simulate", ["pareto-nbd"], {"size": size}),
             ("demo", "demo", [], {"size": size}),
         ]:
-            whole = command(work, name, *inputs, **options)
+            whole = command(work, name, *inputs, repeats=1 if size > 100_000 else 3, **options)
             alone = function(name, *inputs, **options)
             rows.setdefault(f"`{label}`", []).append(f"{cell(whole)} ({alone:.2g} s)")
         rows.setdefault("lifetimes, as the second row", []).append(cell(lifetimes(work, orders)))
