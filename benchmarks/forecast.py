@@ -1,12 +1,12 @@
 """The forecast's accuracy and speed. Parts: holdout, simulated, speed."""
 
 from benchmarks import forecast_holdout, forecast_simulated, forecast_speed
-from benchmarks.measure import arguments
+from benchmarks.measure import arguments, has_data
 
 if __name__ == "__main__":
     given = arguments(__doc__)
     parts = given.only or ("holdout", "simulated", "speed")
-    if "holdout" in parts:
+    if "holdout" in parts and has_data(given, "the holdout"):
         forecast_holdout.holdout(given.data, given.quick)
     if "simulated" in parts:
         forecast_simulated.peak()
@@ -14,5 +14,6 @@ if __name__ == "__main__":
         forecast_simulated.coverage(given.quick)
     if "speed" in parts:
         forecast_speed.beside_lifetimes(given.quick)
-        forecast_speed.apparel(given.data)
+        if has_data(given, "the apparel data"):
+            forecast_speed.apparel(given.data)
         forecast_speed.stage(given.quick)

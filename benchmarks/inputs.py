@@ -6,7 +6,7 @@ import polars as pl
 
 import regulars
 from benchmarks import datasets, shapes
-from benchmarks.measure import arguments, process, table
+from benchmarks.measure import arguments, has_data, process, table
 
 # Each runs in a process of its own, and prints its seconds without those of the imports.
 OURS = """
@@ -58,6 +58,8 @@ def speed(given):
 
 
 def agreement(given):
+    if not has_data(given, "the agreement with lifetimes"):
+        return
     from lifetimes.utils import summary_data_from_transaction_data
 
     rows = []

@@ -12,12 +12,18 @@ def arguments(description):
     """The options that every benchmark takes."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
-        "--data", type=Path, default=Path("../shared/data"), help="public data sets"
+        "--data", type=Path, default=Path("benchmark-data"), help="public data sets"
     )
     parser.add_argument("--work", type=Path, default=Path(".benchmark-work"), help="scratch folder")
     parser.add_argument("--quick", action="store_true", help="small sizes only")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="run just these parts")
     return parser.parse_args()
+
+
+def has_data(given, part):
+    if not given.data.exists():
+        print(f"\nNo folder {given.data}, so {part} is skipped. See --data.")
+    return given.data.exists()
 
 
 def timed(call, repeats=1):

@@ -8,7 +8,7 @@ import polars as pl
 
 import regulars
 from benchmarks.datasets import REAL_LOGS
-from benchmarks.measure import arguments, table, timed
+from benchmarks.measure import arguments, has_data, table, timed
 from regulars import history
 from regulars.options.reading import ReadingOptions
 from regulars.options.response import ResponseOptions, ResponseShopOptions
@@ -114,8 +114,8 @@ def plot(figure, path, across, up):
 
 
 def real(given):
-    if not given.data.exists():
-        return print(f"\nNo {given.data}: the real experiments are skipped.")
+    if not has_data(given, "the check on real experiments"):
+        return
     mails = pl.read_csv(given.data / "hillstrom/hillstrom.csv.gz", infer_schema_length=None)
     mails = mails.with_columns(offer=(pl.col("segment") != "No E-Mail").cast(pl.Int8))
     dvd = pl.read_csv(given.data / "dvd_coupon/dvd.csv")
@@ -135,7 +135,7 @@ def real(given):
         ]
         lines.append([name, *map(spelt, fits)])
     table("Real experiments", ["Data", "Complete", "Hidden, shares given", "Hidden"], lines)
-    return None
+    return
 
 
 def spelt(section):

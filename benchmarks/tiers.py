@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 import regulars
-from benchmarks.measure import arguments, table, timed
+from benchmarks.measure import arguments, has_data, table, timed
 from regulars.options.reading import InterestOptions, ReadingOptions
 from regulars.options.tiers import TierOptions, TierShopOptions
 from regulars.pipeline.reading import load_shop
@@ -199,6 +199,8 @@ def shop(options):
 
 
 def highnote(options):
+    if not has_data(options, "High Note"):
+        return
     rows = pl.read_csv(options.data / "highnote/highnote.csv.gz")
     x, y = rows.drop("ID", "adopter").to_numpy(), rows["adopter"].to_numpy()
     by = ["lovedTracks", "subscriber_friend_cnt", "friend_cnt", "playlists"]
