@@ -119,6 +119,15 @@ def test_a_changing_covariates_effect_is_recovered_and_its_plan_is_used(model):
     assert sum(weekly) == pytest.approx(later_purchases(shop).sum(), rel=0.12)
 
 
+def test_an_effect_with_no_bound_is_not_passed_off_as_an_estimate():
+    orders = simulated(size=1000)[0].orders.with_columns(once=0)
+    firsts = orders.unique("customer_id", keep="first", maintain_order=True).head(300)
+    never_back = firsts.with_columns(customer_id="x" + pl.col("customer_id"), once=1)
+    summary, _ = forecast(pl.concat([orders, never_back]), covariates="once", model="pareto-nbd")
+    assert summary["covariates"][0]["buying_error"] is None
+    assert any("cannot size the effect of once on buying" in note for note in summary["notes"])
+
+
 def test_each_market_gets_its_own_fit_and_a_small_one_leans_on_all():
     markets = {"slow": (3000, 200), "fast": (3000, 40), "small": (40, 200), "tiny": (5, 200)}
     orders = pl.concat(

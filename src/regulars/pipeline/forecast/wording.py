@@ -90,6 +90,13 @@ def _next(summary: Section) -> str:
 def _notes(summary: Section) -> list[str]:
     notes = [_LIMITS[limit] for limit in summary["limits"]]
     notes += [_UNUSED[name] for name in summary.get("unused", ())]
+    notes += [
+        f"The data cannot size the effect of {covariate['name']} on {rate}, so its figure is only "
+        "where the search stopped."
+        for covariate in summary.get("covariates", ())
+        for rate in ("buying", "dropout")
+        if covariate[rate] and covariate[f"{rate}_error"] is None
+    ]
     if summary["horizon"] > summary["history_days"]:
         notes.append(
             f"The forecast looks {count(summary['horizon'], 'day')} ahead from only "
