@@ -29,7 +29,8 @@ class SparkResult(Result):
         if not (spark := self.summary.get("spark")):
             return self.summary
         stages = (self.summary.get(name, {}) for name in ("input", "forecast", "tiers"))
-        notes = [stage["answer"] for stage in stages if stage]
+        notes = ["Every figure below is for that sample alone. For everyone:"]
+        notes += [stage["answer"] for stage in stages if stage]
         return dict(spark["sample"], spark={"answer": spark["answer"], "notes": notes})
 
     def _table_writers(self) -> dict[str, Writer]:
