@@ -99,7 +99,16 @@ def _copies(rows: Rows, shared: pl.DataFrame) -> pl.Series:
     if copies.any() and not rows.has("item"):
         orders = shared.select("file", *_ORDER, sale=rows.get("amount", 0) >= 0)
         if not orders.is_duplicated().any():  # overlapping lists of orders, some perhaps edited
-            return ~orders.select(pl.struct(pl.exclude("file")).is_first_distinct()).to_series()
+            copies = ~orders.select(pl.struct(pl.exclude("file")).is_first_distinct()).to_series()
+            if rows.has("amount"):
+                amounts = shared.select(*_ORDER, pl.col("amount")).filter(pl.col("amount") > 0)
+                rows.note(
+                    "The files give different amounts for",
+                    amounts.n_unique() - amounts.n_unique(_ORDER),
+                    "order",
+                    ", so the latest export's was kept. If they are separate items, add an item_id "
+                    "column.",
+                )
     return copies
 
 
