@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks import datasets, shapes
-from benchmarks.measure import arguments, process, table
+from benchmarks.measure import process, run_parts, table
 from regulars.cli.commands import COMMANDS
 from regulars.options.values import flag
 
@@ -163,7 +163,4 @@ def spark(given):
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__)
-    for part in (targets, sizes, kinds, spark):
-        if not options.only or part.__name__ in options.only:
-            part(options)
+    run_parts(__doc__, targets, sizes, kinds, spark)

@@ -6,7 +6,7 @@ import polars as pl
 
 import regulars
 from benchmarks import datasets, shapes
-from benchmarks.measure import arguments, has_data, process, table
+from benchmarks.measure import has_data, process, run_parts, table
 
 # Each runs in a process of its own, and prints its seconds without those of the imports.
 OURS = """
@@ -82,7 +82,4 @@ def agreement(given):
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__)
-    for part in (speed, agreement):
-        if not given.only or part.__name__ in given.only:
-            part(given)
+    run_parts(__doc__, speed, agreement)

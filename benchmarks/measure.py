@@ -20,6 +20,14 @@ def arguments(description):
     return parser.parse_args()
 
 
+def run_parts(description, *parts):
+    """Call each part, or those that --only names, with the options."""
+    given = arguments(description)
+    for part in parts:
+        if not given.only or part.__name__ in given.only:
+            part(given)
+
+
 def has_data(given, part):
     if not given.data.exists():
         print(f"\nNo folder {given.data}, so {part} is skipped. See --data.")

@@ -8,7 +8,7 @@ import polars as pl
 
 import regulars
 from benchmarks.datasets import REAL_LOGS
-from benchmarks.measure import arguments, has_data, table, timed
+from benchmarks.measure import has_data, run_parts, table, timed
 from regulars import history
 from regulars.options.reading import ReadingOptions
 from regulars.options.response import ResponseOptions, ResponseShopOptions
@@ -243,7 +243,4 @@ def aimed(given):
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__)
-    for part in (thesis, speed, convergence, curve, real, coverage, shops, aimed):
-        if not given.only or part.__name__ in given.only:
-            part(given)
+    run_parts(__doc__, thesis, speed, convergence, curve, real, coverage, shops, aimed)

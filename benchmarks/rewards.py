@@ -7,7 +7,7 @@ from unittest.mock import patch
 import numpy as np
 
 import regulars
-from benchmarks.measure import arguments, table, timed
+from benchmarks.measure import run_parts, table, timed
 from regulars.simulation.shop import ShopDesign, simulate_shop
 
 STRAIGHT = "the lift is a straight line"
@@ -52,11 +52,13 @@ def planned(scenario):
     return result.summary["rewards"], seconds
 
 
-def speed(quick):
+def speed(given):
     rows = []
     for structure in ("nested", "vip"):
         runs = {"none": [], "budget": [], "budget and a rule on all tiers": []}
-        shapes = itertools.product(range(1 if quick else 2), ("linear", "exponential", "logistic"))
+        shapes = itertools.product(
+            range(1 if given.quick else 2), ("linear", "exponential", "logistic")
+        )
         for seed, demand in shapes:
             scenario = ten_tiers(seed, structure, demand)
             free = planned(scenario)
@@ -122,17 +124,14 @@ def trials(planted, seeds):
     return [f"{changes}/{seeds}", *earned, f"{held}/{changes}" if changes else ""]
 
 
-def advice(quick):
+def advice(given):
     rows = []
     for name, planted in SHOPS.items():
         with straight_lift() if name == STRAIGHT else nullcontext():
-            rows.append([name, *trials(planted, 1 if quick else 5)])
+            rows.append([name, *trials(planted, 1 if given.quick else 5)])
     header = ["shop", "advised a change", "share of the best gain", "worst", "interval held"]
     table("Advice of run on simulated shops of 50,000 customers", header, rows)
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__)
-    for part in (speed, advice):
-        if not options.only or part.__name__ in options.only:
-            part(options.quick)
+    run_parts(__doc__, speed, advice)

@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 import regulars
-from benchmarks.measure import arguments, has_data, table, timed
+from benchmarks.measure import has_data, run_parts, table, timed
 from regulars.options.reading import InterestOptions, ReadingOptions
 from regulars.options.tiers import TierOptions, TierShopOptions
 from regulars.pipeline.reading import load_shop
@@ -243,7 +243,4 @@ def highnote(options):
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__)
-    for part in (speed, exactness, auto, errors, shop, highnote):
-        if not given.only or part.__name__ in given.only:
-            part(given)
+    run_parts(__doc__, speed, exactness, auto, errors, shop, highnote)

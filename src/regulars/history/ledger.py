@@ -6,7 +6,8 @@ import numpy as np
 
 from regulars.arrays import Floats, Ints
 from regulars.history.columns import UNITS, tally, total
-from regulars.history.purchases import select, starts, timeline
+from regulars.history.purchases import select, starts
+from regulars.numerics.ordering import timeline
 from regulars.tables import Ledger, Purchases, Refunds
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regulars.arrays import Bools, Ints
-from regulars.tables import Ledger, Purchases, Shop
+from regulars.numerics.ordering import timeline
+from regulars.tables import Ledger, Purchases, Refunds, Shop
 
 
 def purchases_until(shop: Shop, day: int) -> Purchases:
@@ -19,6 +20,15 @@ def purchases_until(shop: Shop, day: int) -> Purchases:
 
 def ledger_of(shop: Shop) -> Ledger:
     return shop.ledger or Ledger(shop.purchases, None)
+
+
+def select_sales(ledger: Ledger, chosen: Bools) -> Ledger:
+    """The chosen sales, with their refunds."""
+    if refunds := ledger.refunds:
+        theirs = chosen[refunds.purchase]
+        sale = (np.cumsum(chosen, dtype=np.int32) - 1)[refunds.purchase[theirs]]
+        refunds = Refunds(sale, refunds.day[theirs], refunds.amount[theirs])
+    return Ledger(select(ledger.sales, chosen), refunds)
 
 
 def sales_on(ledger: Ledger, day: int, min_gap: int) -> tuple[Purchases, Bools]:
@@ -50,11 +60,6 @@ def _spaced(customer: Ints, day: Ints, min_gap: int) -> Bools:
         latest = latest[~kept[latest]]
         kept[latest] = True
     return kept[:-1]
-
-
-def timeline(customer: Ints, day: Ints) -> Ints:
-    """One number that orders by customer, then day, with customers too far apart to meet."""
-    return (customer.astype(np.int64) << 32) + day
 
 
 def starts(keys: Ints) -> Bools:

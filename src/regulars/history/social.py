@@ -7,7 +7,8 @@ import polars as pl
 
 from regulars.arrays import Floats, Ints
 from regulars.history.columns import mean, tally, total
-from regulars.history.purchases import starts, timeline
+from regulars.history.purchases import starts
+from regulars.numerics.ordering import timeline
 
 SOCIAL = (
     "days_since_login",

@@ -1,13 +1,14 @@
-"""Small tables of what holds when: promotions, and covariates that change. Later days are kept."""
+"""Small tables of what holds when: promotions, and covariates that change. Later days are kept.
+
+They have no account, so no faulty row is passed over.
+"""
 
 import polars as pl
 
-from regulars.errors import InputError
 from regulars.inputs import cells, names
 from regulars.inputs.labels import one_spelling
 from regulars.inputs.loading import Kind
 from regulars.inputs.matching import leave_out_unmatched, match
-from regulars.inputs.rows import Rows
 from regulars.inputs.rulings import Rulings
 from regulars.inputs.table import OTHER, Table, read_rows, typed_columns
 from regulars.options.declare import Source
@@ -33,7 +34,7 @@ def read_promotions(source: Source, spelling: SpellingOptions = _AS_SHOWN) -> pl
     rows.reject(
         "reversed", rows.get("end") < pl.col("start"), None, "ends before it starts. Correct it."
     )
-    _check(rows)
+    rows.check_all()
     if rows.has("name"):
         rows.set(name=one_spelling(rows, "name", rows.frame["name"]))
     end = pl.coalesce(rows.get("end"), "start").alias("end")
@@ -54,16 +55,10 @@ def read_varying(
         match(rows, "customer", ids)
         leave_out_unmatched(rows, "customer")
     cells.reject_dates(rows, "date")
-    _check(rows)
+    rows.check_all()
     keys = rows.frame.select(*filter(rows.has, ["customer"]), day="date")
     values = [
         column for column in typed_columns(rows, OTHER, spelling) if column.name not in keys.columns
     ]
     varying = keys.with_columns(values).filter(rows.frame["reason"].is_null())
     return varying.sort(pl.all())
-
-
-def _check(rows: Rows) -> None:
-    """These tables have no account, so not even one faulty row is passed over."""
-    if rows.faults:
-        raise InputError(*rows.faults)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import polars as pl
 
+from regulars.errors import InputError
 from regulars.inputs.names import quoted
 from regulars.inputs.rulings import Rulings
 from regulars.inputs.sheet import Sheet
@@ -110,6 +111,11 @@ class Rows:
         """Stop if more than a handful of the rows are faulty."""
         if not self.rulings.part:
             self.tally().check()
+
+    def check_all(self) -> None:
+        """Stop if even one row is faulty."""
+        if self.faults:
+            raise InputError(*self.faults)
 
     def tally(self) -> Tally:
         counts = self.frame["reason"].drop_nulls().value_counts().sort("reason")

@@ -8,10 +8,10 @@ import polars as pl
 from regulars.arrays import Bools, Ints
 from regulars.history.columns import tally
 from regulars.history.ledger import Returns, build_ledger
-from regulars.history.purchases import sales_on, select
+from regulars.history.purchases import sales_on, select, select_sales
 from regulars.inputs.orders import Orders
 from regulars.inputs.rows import KEPT, Rows
-from regulars.tables import Ledger, Purchases, Refunds, Shop
+from regulars.tables import Ledger, Purchases, Shop
 
 
 @dataclass(frozen=True)
@@ -135,13 +135,9 @@ def _mark_unused(orders: Orders, sale: pl.Series, net: Purchases, counted: Bools
 
 def _without_others(ledger: Ledger, is_customer: Bools, stays: Bools) -> Ledger:
     """The ledger of some customers, numbered again. `stays` marks their sales."""
-    sales, refunds = select(ledger.sales, stays), ledger.refunds
-    sales = replace(sales, customer=_positions(is_customer)[sales.customer])
-    if refunds is not None:
-        theirs = stays[refunds.purchase]
-        purchase = _positions(stays)[refunds.purchase[theirs]]
-        refunds = Refunds(purchase, refunds.day[theirs], refunds.amount[theirs])
-    return Ledger(sales, refunds)
+    ledger = select_sales(ledger, stays)
+    customer = _positions(is_customer)[ledger.sales.customer]
+    return replace(ledger, sales=replace(ledger.sales, customer=customer))
 
 
 def _positions(chosen: Bools) -> Ints:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from regulars.errors import InputError
 from regulars.inputs import cells, limits, names, numbers
 from regulars.inputs.labels import one_spelling
 from regulars.inputs.loading import Kind, load_rows
@@ -79,8 +78,7 @@ def read_table(
 ) -> tuple[pl.DataFrame, Rows]:
     """A table of which nothing is known. Results go row by row, so no faulty row is passed over."""
     rows = read_rows(source, Table("table", others=True), spelling, rulings)
-    if rows.faults:
-        raise InputError(*rows.faults)
+    rows.check_all()
     if not rulings.part:
         _leave_out_captions(rows)
     table = pl.DataFrame(typed_columns(rows, OTHER, spelling))

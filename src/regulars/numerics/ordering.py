@@ -1,4 +1,4 @@
-"""An order of rows that does not depend on the order in the file."""
+"""Orders of rows that do not depend on the order in the file."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,3 +20,10 @@ def order_by_content(columns: Sequence[NDArray[Any]]) -> Ints:
         key ^= key >> np.uint64(31)
         key *= np.uint64(0x9E3779B97F4A7C15)
     return np.argsort(key)
+
+
+def timeline(customer: Ints, day: Ints) -> Ints:
+    """One number that orders by customer, then day, with customers too far apart to meet."""
+    line: Ints = np.left_shift(customer, 32, dtype=np.int64)
+    line += day
+    return line

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from regulars.arrays import Floats, Ints
+from regulars.arrays import Floats
 from regulars.history import rfm
 from regulars.phrases import count, listing
 from regulars.pipeline.actions import ACTIONS, habits, suggest_actions
@@ -20,11 +20,6 @@ def tiering_or_one(answers: Answers, model: TierModel | None) -> Tiering:
         return tiering(model, answers.shop)
     answers.customers = answers.customers.with_columns(tier=pl.lit("Member"))
     return Tiering(("Member",), lambda _: np.zeros(len(answers.shop.ids), dtype=np.int8))
-
-
-def tier_numbers(answers: Answers, tiers: Tiering) -> Ints:
-    numbers = answers.customers["tier"].cast(pl.Enum(tiers.names)).to_physical()
-    return numbers.to_numpy().astype(np.intp)
 
 
 def finish_list(answers: Answers, present: Floats) -> None:

@@ -17,7 +17,7 @@ from regulars.options.response import ResponseOptions, ResponseShopOptions
 from regulars.options.rewards import RewardOptions
 from regulars.options.tiers import TierOptions, TierShopOptions
 from regulars.pipeline.answers import Answers
-from regulars.pipeline.customer_list import finish_list, tier_numbers, tiering_or_one
+from regulars.pipeline.customer_list import finish_list, tiering_or_one
 from regulars.pipeline.engine import on_shop
 from regulars.pipeline.experiment import size_shop_experiment
 from regulars.pipeline.handover import Demand, Tiering
@@ -26,7 +26,13 @@ from regulars.pipeline.response import response_shop
 from regulars.pipeline.rewards import reward_shop
 from regulars.pipeline.settings import Settings
 from regulars.pipeline.single import add_forecast
-from regulars.pipeline.tiers import PresentLadder, present_rewards, read_present, tier_shop
+from regulars.pipeline.tiers import (
+    PresentLadder,
+    present_rewards,
+    read_present,
+    tier_numbers,
+    tier_shop,
+)
 from regulars.tables import Shop
 
 _UNSETTLED = ("uncertain", "inconclusive", "untested", "too early")
@@ -103,7 +109,7 @@ def _add_rewards(answers: Answers, tiers: Tiering, present: Floats, demand: Dema
     if "expected_spend" not in customers.columns:
         raise NotEnoughData("Rewards are chosen from the forecast of spend, and there is none.")
     spend = customers["expected_spend"].to_numpy() / _share_paid(answers.shop, present)
-    tier, buying = tier_numbers(answers, tiers), customers["p_buy_30"].to_numpy()
+    tier, buying = tier_numbers(customers["tier"], tiers.names), customers["p_buy_30"].to_numpy()
     options, horizon = answers.settings[RewardOptions], answers.settings[ForecastOptions].horizon
     stage = reward_shop(
         *(tiers.names, tier, spend, present, buying, demand, margin, options, answers.seed),

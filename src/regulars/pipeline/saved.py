@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 from regulars.options.forecast import ForecastOptions
 from regulars.options.reading import SpellingOptions
 from regulars.pipeline.answers import Answers, ReadingRules
-from regulars.pipeline.customer_list import finish_list, tier_numbers, tiering_or_one
+from regulars.pipeline.customer_list import finish_list, tiering_or_one
 from regulars.pipeline.forecast import ForecastModel, forecast_columns, score_forecast
 from regulars.pipeline.handover import Stage
 from regulars.pipeline.response import ResponseModel
 from regulars.pipeline.rewards import RewardModel, score_rewards
-from regulars.pipeline.tiers import PresentLadder, TierModel, present_rewards, score_shop
+from regulars.pipeline.tiers import (
+    PresentLadder,
+    TierModel,
+    present_rewards,
+    score_shop,
+    tier_numbers,
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,6 @@ class SavedModel:
         tiers = tiering_or_one(answers, self.tiers)
         present = present_rewards(self.present_ladder, shop)
         if self.rewards:
-            tier = tier_numbers(answers, tiers)
+            tier = tier_numbers(answers.customers["tier"], tiers.names)
             answers.add("rewards", score_rewards(self.rewards, tier, present, ids=shop.ids))
         finish_list(answers, present)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
+from regulars.numerics.ordering import timeline
 from regulars.repurchase.covariates import Covariates
 from regulars.repurchase.grouping import pieces
 from regulars.repurchase.histories import Activity, Clock, Histories
@@ -194,8 +195,8 @@ class Record:
             return Activity(events.astype(np.int64), last, age, last)
         if not (log := self.log):
             return None
-        bought = self._line(self.customer, self.day)
-        seen = self._line(log.customer, log.day)
+        bought = timeline(self.customer, self.day)
+        seen = timeline(log.customer, log.day)
         at = np.searchsorted(bought, seen).clip(max=len(bought) - 1)
         kept = (bought[at] != seen) & (log.day > first[log.customer])
         who, last = log.customer[kept], np.zeros(len(self))
@@ -217,7 +218,7 @@ class Record:
         if len(who) == len(self):
             return Covariates(periods, 0.0 * start, 0.0 * start, values, values * (self.counts - 1))
         begins = self.first[who] + start
-        bought, changes = self._line(self.customer, self.day), self._line(who, begins)
+        bought, changes = timeline(self.customer, self.day), timeline(who, begins)
         latest = np.searchsorted(bought, changes, side="right") - 1
         used = np.cumsum(self._gaps(clock)[1])
         waited = self._reading(clock, begins) - self._reading(clock, self.day[latest] + self.pause)
@@ -227,8 +228,3 @@ class Record:
         return Covariates(
             periods, start.astype(np.float64), used, values, self.summed(at_purchases)
         )
-
-    @staticmethod
-    def _line(customer: Ints, day: Ints) -> Ints:
-        """One number that sorts by customer, then day."""
-        return (customer.astype(np.int64) << 32) + day

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from regulars.arrays import Bools, Floats, Ints
 from regulars.history import purchases_until
-from regulars.history.purchases import select
+from regulars.history.purchases import select, select_sales
 from regulars.pipeline.forecast.covariates import describe, schedule, trait
 from regulars.pipeline.forecast.model import Evidence
 from regulars.repurchase.members import SMALLEST_GROUP
 from regulars.repurchase.record import Log, Record, Schedule
-from regulars.tables import Ledger, Refunds, Shop
+from regulars.tables import Shop
 
 MOST_GROUPS = 1000  # the largest so many get a fit of their own
 
@@ -111,13 +111,7 @@ class Records:
     def among(self, chosen: Bools) -> "Records":
         """As if only the chosen customers had ever bought."""
         shop, log = self.shop, self.log
-        if ledger := shop.ledger:
-            own, refunds = chosen[ledger.sales.customer], ledger.refunds
-            if refunds:
-                theirs = own[refunds.purchase]
-                sale = (np.cumsum(own) - 1)[refunds.purchase[theirs]]
-                refunds = Refunds(sale, refunds.day[theirs], refunds.amount[theirs])
-            ledger = Ledger(select(ledger.sales, own), refunds)
+        ledger = shop.ledger and select_sales(shop.ledger, chosen[shop.ledger.sales.customer])
         log = log and log.where(chosen[log.customer])
         purchases = select(shop.purchases, chosen[shop.purchases.customer])
         shop = dataclasses.replace(shop, purchases=purchases, ledger=ledger)

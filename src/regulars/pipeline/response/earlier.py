@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulars.arrays import Bools, Floats, Ints
+from regulars.numerics.ordering import timeline
 from regulars.pipeline.handover import Tiering
 from regulars.tables import Shop
 
@@ -24,25 +25,19 @@ class Timeline:
     @classmethod
     def of(cls, customer: Ints, day: Ints, customers: int) -> "Timeline":
         counts = np.bincount(customer, minlength=customers)
-        line = _line(customer, day)
+        line = timeline(customer, day)
         line.sort()
         return cls(line, np.cumsum(counts) - counts)
 
     def before(self, customer: Ints, day: Ints) -> Ints:
         """The place of the customer's first event on or after the day."""
-        return np.searchsorted(self.line, _line(customer, day))
+        return np.searchsorted(self.line, timeline(customer, day))
 
     def any_before(self, customer: Ints, day: Ints) -> Bools:
         return self.before(customer, day) > self.starts[customer]
 
     def days_since(self, customer: Ints, day: Ints, place: Ints) -> Ints:
-        return np.asarray(_line(customer, day) - self.line[place])
-
-
-def _line(customer: Ints, day: Ints) -> Ints:
-    line = np.left_shift(customer, 32, dtype=np.int64)
-    line += day
-    return np.asarray(line)
+        return np.asarray(timeline(customer, day) - self.line[place])
 
 
 @dataclass(frozen=True)

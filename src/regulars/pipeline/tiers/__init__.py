@@ -2,7 +2,7 @@
 
 from regulars.pipeline.tiers.model import TierModel
 from regulars.pipeline.tiers.present import PresentLadder, present_rewards, read_present
-from regulars.pipeline.tiers.shop import score_shop, shop_standing, tier_shop, tiering
+from regulars.pipeline.tiers.shop import score_shop, shop_standing, tier_numbers, tier_shop, tiering
 from regulars.pipeline.tiers.table import score_table, tier_table
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "score_shop",
     "score_table",
     "shop_standing",
+    "tier_numbers",
     "tier_shop",
     "tier_table",
     "tiering",

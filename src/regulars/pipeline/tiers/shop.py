@@ -31,10 +31,10 @@ def tier_shop(
     present = read_present(asked)
     model, section = _fit(shop, asked, options, interest, seed, present)
     columns = shop_standing(model, shop, present)
-    tier = _numbers(columns["tier"], model.rule.names)
+    tier = tier_numbers(columns["tier"], model.rule.names)
     section["ladder"] = summary.rungs(model.rule, tier, section["ladder"])
     if present:
-        now = _numbers(columns["present_tier"], present.rule.names)
+        now = tier_numbers(columns["present_tier"], present.rule.names)
         fitted = section["present"]["ladder"]
         section["present"] |= summary.moves(present, now, model.rule, tier, fitted)
     return Stage(wording.explained(section, []), model, columns)
@@ -120,5 +120,5 @@ def _study(
     return studied
 
 
-def _numbers(tier: pl.Series, names: tuple[str, ...]) -> Ints:
-    return tier.cast(pl.Enum(names)).to_physical().to_numpy()
+def tier_numbers(tier: pl.Series, names: tuple[str, ...]) -> Ints:
+    return tier.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.intp)
