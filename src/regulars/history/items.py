@@ -48,9 +48,9 @@ def item_ratings(lines: pl.DataFrame, activity: pl.DataFrame, known: pl.Series) 
 
 def item_pairs(shop: Shop) -> tuple[pl.DataFrame, pl.DataFrame] | None:
     """What `item_ratings` joins today, with text ids: (item, rating) and (customer, item)."""
-    lines = lines_on(shop, shop.today, 0)
-    if shop.activity is None or not _has_ratings(lines, shop.activity):
+    if shop.activity is None or shop.bought is None or not _has_ratings(shop.bought, shop.activity):
         return None
+    lines = lines_on(shop, shop.today, 0)
     item = pl.lit(shop.item_ids).gather("item").alias("item")
     customer = pl.lit(shop.ids).gather("customer").alias("customer")
     rated = _ratings(shop.activity, shop.ids.is_not_null())

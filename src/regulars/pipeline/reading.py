@@ -65,4 +65,5 @@ def load_table(
     with progress.step("Reading the table"):
         table, rows = read_table(source, spelling or SpellingOptions(), rulings)
         left_out = left_out_rows(rows, pl.lit(None)).select("file", "row", "reason")
-        return LoadedTable(table, table_account(rows.tally()), left_out, rows.tally(), rulings)
+        tally = rows.tally()
+        return LoadedTable(table, table_account(tally), left_out, tally, rulings)

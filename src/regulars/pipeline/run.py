@@ -54,7 +54,7 @@ def _run(present_ladder: PresentLadder | None, answers: Answers) -> Result:
     present = present_rewards(present_ladder, answers.shop)
     with answers.unless_unsupported("forecast"), progress.step("Forecasting"):
         add_forecast(answers)
-    tiers = add_tiers(answers)
+    tiers = add_tiers(answers, present_ladder)
     demand = _add_response(answers, tiers)
     with answers.unless_unsupported("rewards"):
         _add_rewards(answers, tiers, present, demand)
@@ -65,11 +65,11 @@ def _run(present_ladder: PresentLadder | None, answers: Answers) -> Result:
     return answers.result()
 
 
-def add_tiers(answers: Answers) -> Tiering:
+def add_tiers(answers: Answers, present: PresentLadder | None) -> Tiering:
     settings, model = answers.settings, None
     with answers.unless_unsupported("tiers"), progress.step("Finding tiers"):
         options = settings[TierShopOptions], settings[TierOptions], settings[InterestOptions]
-        model = answers.add("tiers", tier_shop(answers.shop, *options, answers.seed))
+        model = answers.add("tiers", tier_shop(answers.shop, *options, answers.seed, present))
     return tiering_or_one(answers, model)
 
 

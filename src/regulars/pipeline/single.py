@@ -4,7 +4,8 @@ Every function takes the options of its command as keywords (`--min-gap 50` is `
 from the TOML file that `config=` names, and a path or a frame wherever the command takes a file.
 """
 
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from regulars.options.common import CommonOptions, MarginOptions
 from regulars.options.declare import Source
@@ -12,7 +13,7 @@ from regulars.options.experiment import ExperimentOptions
 from regulars.options.forecast import ForecastOptions
 from regulars.options.reading import InterestOptions, SpellingOptions
 from regulars.options.response import ResponseOptions, ResponseShopOptions, ResponseTableOptions
-from regulars.options.tiers import TierOptions, TierTableOptions
+from regulars.options.tiers import TierOptions, TierShopOptions, TierTableOptions
 from regulars.pipeline.answers import Answers
 from regulars.pipeline.engine import on_shop, on_table
 from regulars.pipeline.handover import Stage
@@ -20,6 +21,9 @@ from regulars.pipeline.output.model_file import stored
 from regulars.pipeline.output.result import Result
 from regulars.pipeline.reading import LoadedTable
 from regulars.pipeline.settings import Settings
+
+if TYPE_CHECKING:
+    from regulars.pipeline.tiers import PresentLadder
 
 
 def build_history(orders: Source = None, **options: Any) -> Result:
@@ -54,10 +58,13 @@ def add_forecast(answers: Answers) -> None:
 
 def plan_experiment(orders: Source = None, **options: Any) -> Result:
     """The arms, size, duration and cost of a coupon test, and a random assignment to them."""
-    return on_shop(_experiment, Settings.gather("experiment", options, orders=orders))
+    from regulars.pipeline.tiers import read_present
+
+    settings = Settings.gather("experiment", options, orders=orders)
+    return on_shop(partial(_experiment, read_present(settings[TierShopOptions])), settings)
 
 
-def _experiment(answers: Answers) -> Result:
+def _experiment(present: "PresentLadder | None", answers: Answers) -> Result:
     from regulars.pipeline.experiment import plan_shop_experiment
     from regulars.pipeline.run import add_tiers
 
@@ -66,7 +73,7 @@ def _experiment(answers: Answers) -> Result:
     answers.settings = settings.having(bootstrap=0)
     plan, offers = plan_shop_experiment(
         answers.shop,
-        add_tiers(answers),
+        add_tiers(answers, present),
         settings[ExperimentOptions],
         settings[MarginOptions].margin,
         answers.seed,

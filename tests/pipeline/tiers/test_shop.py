@@ -40,7 +40,8 @@ def shop_of(orders, **others):
 
 def fit(shop, tiers=3, **asked):
     options = TierOptions(tiers=tiers, bootstrap=0)
-    stage = tier_shop(shop, TierShopOptions(**asked), options, InterestOptions(), seed=0)
+    asked = TierShopOptions(**asked)
+    stage = tier_shop(shop, asked, options, InterestOptions(), seed=0, present=read_present(asked))
     json.dumps(stage.summary, allow_nan=False)
     return stage
 

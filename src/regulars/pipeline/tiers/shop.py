@@ -15,7 +15,7 @@ from regulars.pipeline.tiers import summary, wording
 from regulars.pipeline.tiers.fitting import counts_of, milp_of, task_of
 from regulars.pipeline.tiers.model import TierModel, model_of
 from regulars.pipeline.tiers.past import Past, past_of
-from regulars.pipeline.tiers.present import PresentLadder, present_tiers, read_present
+from regulars.pipeline.tiers.present import PresentLadder, present_tiers
 from regulars.pipeline.tiers.shop_measures import measures_on, offered_measures
 from regulars.pipeline.tiers.standing import standing
 from regulars.tables import Shop, date_of
@@ -26,9 +26,14 @@ _FROM_ACTIVITY = (*SOCIAL, "rating_of_items", "days_since_seen")
 
 
 def tier_shop(
-    shop: Shop, asked: TierShopOptions, options: TierOptions, interest: InterestOptions, seed: int
+    shop: Shop,
+    asked: TierShopOptions,
+    options: TierOptions,
+    interest: InterestOptions,
+    seed: int,
+    present: PresentLadder | None = None,
 ) -> Stage[TierModel]:
-    present = read_present(asked)
+    """`present` is the shop's own ladder, from `read_present`, to be judged beside the new one."""
     model, section = _fit(shop, asked, options, interest, seed, present)
     columns = shop_standing(model, shop, present)
     tier = tier_numbers(columns["tier"], model.rule.names)
